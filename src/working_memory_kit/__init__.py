@@ -1,0 +1,3 @@
+"""Project memory for coding agents."""
+
+__version__ = "1.0.0"

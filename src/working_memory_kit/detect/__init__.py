@@ -1,0 +1,1 @@
+"""What a repo uses: its stack, neighbouring tools and clients."""

@@ -1,0 +1,1 @@
+"""What to tell an agent at each event, in no client's dialect."""

@@ -1,0 +1,1 @@
+"""What is wrong with an install or its notes: status, doctor and the check rules."""

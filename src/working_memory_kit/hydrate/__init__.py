@@ -1,0 +1,1 @@
+"""Evidence in a repo, turned into proposed entries."""

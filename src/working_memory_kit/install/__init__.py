@@ -1,0 +1,1 @@
+"""Wanted + locked + on disk -> a Plan."""

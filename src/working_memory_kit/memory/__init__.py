@@ -1,0 +1,1 @@
+"""Entries: parsing, index, recall, edits and merges."""

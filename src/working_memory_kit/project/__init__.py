@@ -1,0 +1,1 @@
+"""The repo we work in: root, settings, git, reading text, errors."""
