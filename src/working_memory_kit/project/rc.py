@@ -1,0 +1,48 @@
+"""The `.working-memoryrc` format: `KEY=value` lines, parsed and never run. The first of a key wins."""
+
+import re
+from typing import NamedTuple
+
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.text import newline_of, split_lines
+
+
+class Line(NamedTuple):
+    number: int
+    value: str
+
+
+def parse(text: str, name: str) -> dict[str, Line]:
+    """Return each key, in upper case, with its first value."""
+    found: dict[str, Line] = {}
+    for number, line in enumerate(split_lines(text), 1):
+        if line.startswith("<<<<<<<"):
+            raise Refused(f"{name}:{number} holds a merge conflict. Keep one side and remove the markers.")
+        key, equals, value = line.strip().removeprefix("export ").partition("=")
+        if equals and not key.startswith("#"):
+            found.setdefault(key.strip().upper(), Line(number, _unquote(value.strip())))
+    return found
+
+
+def assign(text: str, key: str, value: str | None) -> str:
+    """Return text with a key set, or removed when value is None. All other lines stay as they are."""
+    old = parse(text, "settings").get(key.upper())
+    if (old and old.value) == value:
+        return text
+    lines, newline = split_lines(text), newline_of(text)
+    quote = "" if re.fullmatch(r"[\w./,@+-]*", value or "") else "'" if '"' in (value or "") else '"'
+    new = "" if value is None else f"{key}={quote}{value}{quote}"
+    if old is None:
+        # A missing final newline stays missing, so that taking the key out again restores every byte.
+        return text + newline + new if text and not text.endswith(("\n", "\r")) else text + new + newline
+    line = lines[old.number - 1]
+    end = line[len(line.rstrip("\r\n")) :]
+    lines[old.number - 1] = new and new + end
+    edited = "".join(lines)
+    return edited if new or end else edited.removesuffix(newline)
+
+
+def _unquote(value: str) -> str:
+    if value[:1] in ("'", '"') and value[0] in value[1:]:
+        return value[1 : value.index(value[0], 1)]
+    return value.replace("\t#", " #").partition(" #")[0].rstrip()

@@ -1,0 +1,25 @@
+"""What this user has allowed a repo to run. It is stored outside the repo and bound to the exact content."""
+
+import os
+
+from working_memory_kit.project.root import Project
+from working_memory_kit.project.text import digest
+
+
+def is_trusted(project: Project, subject: str, content: str) -> bool:
+    """`subject` names the thing, such as "rules" or "pack way"; any edit of `content` voids the trust."""
+    return os.path.exists(_mark(project, subject, content))
+
+
+def grant(project: Project, subject: str, content: str) -> None:
+    mark = _mark(project, subject, content)
+    os.makedirs(os.path.dirname(mark), exist_ok=True)
+    with open(mark, "w", encoding="utf-8", errors="replace") as file:
+        file.write(f"{subject}\n{project.root}\n")
+
+
+def _mark(project: Project, subject: str, content: str) -> str:
+    import platformdirs
+
+    folder = platformdirs.user_data_dir("working-memory-kit", appauthor=False)
+    return os.path.join(folder, "trust", digest(f"{project.root}\0{subject}\0{content}"))
