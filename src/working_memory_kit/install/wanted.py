@@ -1,0 +1,83 @@
+"""The wanted state: what an install consists of, by class of file. Paths are root-relative."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from working_memory_kit.project import templates
+from working_memory_kit.project.text import digest
+
+
+class Choices(NamedTuple):
+    """What the team chose. It is saved in the rc file."""
+
+    folder: str
+    clients: tuple[str, ...]
+    packs: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
+    mcp: bool = False
+    merge_driver: bool = False
+    private: bool = False
+    coexist_with: str = ""
+    coexist_principles: str = ""
+
+    @property
+    def launcher(self) -> str:
+        """The POSIX launcher; its twins add `.cmd` and `.ps1`. A private one lies where no pull will put a file."""
+        return ".wmk/bin/wmk" if self.private else "scripts/wmk"
+
+
+class Template(NamedTuple):
+    """A text under `template/`, rendered only when it is needed."""
+
+    name: str
+    variables: Mapping[str, object] = {}
+
+    @property
+    def recipe(self) -> str:
+        """A hash that changes whenever the text could."""
+        return digest(f"{templates.source(self.name)}\0{sorted(self.variables.items())!r}")
+
+    def render(self) -> str:
+        return templates.render(self.name, **self.variables)
+
+
+class Note(NamedTuple):
+    """Seeded when missing; never touched again, nor removed."""
+
+    path: str
+    text: Callable[[], str]
+
+
+class Machinery(NamedTuple):
+    """A whole file of ours, reconciled by hash."""
+
+    path: str
+    source: Template | str | bytes
+    executable: bool = False
+
+
+class Span(NamedTuple):
+    """The text between the markers `<name>:start` and `<name>:end` in someone else's file.
+
+    The markers are HTML comments in Markdown, and `#` comments in any other file.
+    """
+
+    path: str
+    source: Template | str
+    name: str = "working-memory"
+    first: bool = False  # a new span goes to the top of the file rather than the end
+
+
+class Setting(NamedTuple):
+    """Our part of a JSON file: the value at `keys`, or with `listed`, one element of the array there.
+
+    A value that the user already has there is theirs: it is neither replaced nor ever removed.
+    """
+
+    path: str
+    keys: tuple[str, ...]
+    value: object
+    listed: bool = False
+
+
+Wanted = Note | Machinery | Span | Setting
