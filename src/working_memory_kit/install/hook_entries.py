@@ -1,0 +1,116 @@
+"""The hook entries that each client's settings should hold."""
+
+import json
+import os
+import tomllib
+from functools import cache
+from typing import Any, NamedTuple
+
+from working_memory_kit import registry
+from working_memory_kit.edit.plan import Plan
+from working_memory_kit.install import hook_lines
+from working_memory_kit.install.hook_lines import is_kit_hook
+from working_memory_kit.install.wanted import Choices, Machinery, Setting, Template, Wanted
+from working_memory_kit.project import templates
+from working_memory_kit.project.errors import Refused
+
+__all__ = ["RULES", "Hook", "hooks_of", "is_kit_hook", "settings_file", "wanted", "wiring"]
+
+RULES = ".wmk/rules.toml"
+_SECONDS = 10
+_TOOL_SECONDS = 60  # room for the commands of rules, which have time limits of their own
+
+
+class Hook(NamedTuple):
+    """One handler, for one of our events and, around tools, one kind of tool."""
+
+    event: str
+    tool: str = ""
+
+
+def wanted(plan: Plan, choices: Choices) -> list[Wanted]:
+    items: list[Wanted] = [Machinery(".wmk/rules.example.toml", Template("hooks/rules.example.toml"))]
+    for client in choices.clients:
+        form, path, hooks = wiring(client), settings_file(client, choices), hooks_of(plan, client)
+        if "plugin" in form:
+            items.append(Machinery(path, _plugin(form, choices, hooks)))
+            continue
+        entries = [(form["events"][hook.event], _entry(client, choices, hook)) for hook in hooks]
+        if form.get("own"):
+            events = {name: [entry for event, entry in entries if event == name] for name, _ in entries}
+            items.append(Machinery(path, json.dumps({"version": form["version"], "hooks": events}, indent=2) + "\n"))
+            continue
+        if "version" in form:
+            items.append(Setting(path, ("version",), form["version"]))
+        items += [Setting(path, ("hooks", event), entry, listed=True) for event, entry in entries]
+        if "notice" in form and (plan.read(path) or "").count('"command":') < len(entries):
+            plan.notices.append(form["notice"])
+    return items
+
+
+def wiring(client: str) -> dict[str, Any]:
+    form: dict[str, Any] = _registry()[client]
+    return form
+
+
+def settings_file(client: str, choices: Choices) -> str:
+    form = wiring(client)
+    return str(form.get("private_file", form["file"]) if choices.private else form["file"])
+
+
+def hooks_of(plan: Plan, client: str) -> list[Hook]:
+    """Return the handlers that a client needs. Those for rules come last: Codex trusts a hook by its position."""
+    form, kinds = wiring(client), _rule_kinds(plan)
+    hooks = [Hook(event) for event in form.get("events", ()) if not event.endswith("-tool")]
+    hooks.append(Hook("post-tool" if form.get("late") else "pre-tool", "edit"))
+    if kinds & {"guard", "rewrite"}:
+        hooks.append(Hook("pre-tool", "shell"))
+    if "convert" in kinds:
+        hooks.append(Hook("pre-tool", "read" if "read" in form["tools"] else "shell"))
+    if "after" in kinds:
+        hooks.append(Hook("post-tool", "edit"))
+    return list(dict.fromkeys(hooks))
+
+
+def handler(client: str, choices: Choices, event: str) -> dict[str, Any]:
+    """Return the object that names the command for one event."""
+    form, arguments = wiring(client), f"hook {event} --client {client}"
+    line = hook_lines.posix(choices, arguments, form.get("start_folder", ""))
+    if "windows" not in form:
+        line = hook_lines.either_shell(line, arguments, piped=form.get("piped", False))
+    seconds = _TOOL_SECONDS if event.endswith("-tool") else _SECONDS
+    return {
+        **form.get("handler", {}),
+        "command": line,
+        **dict.fromkeys(form.get("windows", ()), hook_lines.powershell(choices, arguments)),
+        "timeout": seconds * form.get("ticks_per_second", 1),
+    }
+
+
+def _entry(client: str, choices: Choices, hook: Hook) -> dict[str, Any]:
+    form, command = wiring(client), handler(client, choices, hook.event)
+    matcher = form["tools"][hook.tool] if hook.tool else form.get("matchers", {}).get(hook.event)
+    return ({"matcher": matcher} if matcher else {}) | ({"hooks": [command]} if form.get("grouped") else command)
+
+
+def _plugin(form: dict[str, Any], choices: Choices, hooks: list[Hook]) -> str:
+    text = templates.source(form["plugin"]).replace("LAUNCHER_PATH", choices.launcher)
+    for event, mark in (("pre-tool", "BEFORE_TOOLS"), ("post-tool", "AFTER_TOOLS")):
+        text = text.replace(mark, "|".join(form["tools"][hook.tool] for hook in hooks if hook.event == event))
+    return text
+
+
+def _rule_kinds(plan: Plan) -> set[str]:
+    try:
+        return {kind for kind, rules in tomllib.loads(plan.read(RULES) or "").items() if rules}
+    except (tomllib.TOMLDecodeError, RecursionError):
+        # A typo must not unwire the hooks of the rules around it. `wmk check` names the line.
+        return {kind for kind in ("guard", "rewrite", "convert", "after") if f"\n[[{kind}]]" in f"\n{plan.read(RULES)}"}
+    except Refused:
+        return set()
+
+
+@cache
+def _registry() -> dict[str, Any]:
+    with open(os.path.join(os.path.dirname(registry.__file__), "hooks.toml"), "rb") as file:
+        return tomllib.load(file)
