@@ -1,0 +1,100 @@
+"""A new entry, and its text in each form that a note can take."""
+
+import re
+from typing import NamedTuple
+
+from working_memory_kit.memory.chunks import hidden
+from working_memory_kit.memory.notes import KINDS
+from working_memory_kit.memory.titles import split_date
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.text import to_lf
+
+MAX_ENTRY_BYTES = 1024 * 1024
+
+# option: (label, the kinds that have it), in the order in which they are written
+FIELDS = {
+    "source": ("Source", KINDS),
+    "context": ("Context", ("decision", "question")),
+    "decision": ("Decision", ("decision",)),
+    "alternatives": ("Alternatives considered", ("decision",)),
+    "tried": ("Tried", ("antipattern",)),
+    "broke": ("What broke", ("antipattern",)),
+    "why": ("Why we backed out", ("antipattern",)),
+    "dont_suggest": ("Don't suggest", ("antipattern",)),
+}
+
+
+class Draft(NamedTuple):
+    kind: str
+    title: str
+    body: str = ""
+    fields: tuple[tuple[str, str], ...] = ()  # (a key of FIELDS, its value)
+    applies_to: tuple[str, ...] = ()
+    keywords: str = ""
+    supersedes: str = ""  # an id
+    section: str = ""  # the heading to put it under, outside the logs
+    date: str = ""  # YYYY-MM-DD; today if empty
+
+
+def checked(draft: Draft) -> Draft:
+    """Return a draft in its one spelling, or refuse one that must not be written."""
+    from working_memory_kit.project.secrets import find_secrets
+
+    if draft.kind not in KINDS:
+        raise Refused(f'There is no kind "{draft.kind}". Use one of {", ".join(KINDS)}.')
+    for name, _ in draft.fields:
+        if draft.kind not in FIELDS[name][1]:
+            raise Refused(f"--{name.replace('_', '-')} is for a {' or '.join(FIELDS[name][1])}. Use --body instead.")
+    whole = "\n".join((draft.title, draft.section, *_lines(draft), draft.body))
+    if len(whole.encode(errors="replace")) > MAX_ENTRY_BYTES:
+        raise Refused("The entry is over the limit of 1 MB. Keep the gist, and link to the rest.")
+    if re.search(r"[\0\ud800-\udfff]", whole):
+        raise Refused("The entry is not UTF-8 text. Convert it, then add it again.")
+    if secrets := find_secrets(whole):
+        raise Refused(f"The entry seems to hold a secret ({secrets[0].kind}). Say where it is kept, not what it is.")
+    date, title = split_date(re.sub(r"^#+ ", "", " ".join(draft.title.split())))
+    if not title:
+        raise Refused("The title is empty. Say in a few words what the entry is about.")
+    if not re.fullmatch(r"\d{4}-\d\d-\d\d", date) or title == date:
+        date, title = "", " ".join(draft.title.split())
+    return draft._replace(title=title, date=draft.date or date, body=to_lf(draft.body).strip("\n").rstrip())
+
+
+def as_heading(draft: Draft, heading: str) -> str:
+    """Return the entry under a heading line."""
+    return "\n\n".join(filter(None, (heading, _body(draft))))
+
+
+def as_bullet(draft: Draft, marker: str) -> str:
+    stop = "" if draft.title[-1] in ".?!:。" else "."
+    body = _body(draft)
+    inline = bool(draft.body) and body.startswith(draft.body) and bool(re.match(r"(?!```|\d+[.)] )[\w`\"(\[]", body))
+    text = f"**{draft.title}{stop}**{' ' if inline else chr(10)}{body}".rstrip()
+    return f"{marker} " + re.sub(r"\n(?=.)", "\n" + " " * (len(marker) + 1), text)
+
+
+def defused(draft: Draft) -> Draft:
+    """Return a draft whose headings and conflict markers are escaped, so that they stay text."""
+
+    def escape(text: str) -> str:
+        lines = to_lf(text).split("\n")
+        code = {at for block in hidden(to_lf(text)) for at in range(block.start, block.end)}
+        structure = re.compile(r"^( {0,3})(?=#{1,6}\s|<{7} |>{7} |={7}$)")
+        return "\n".join(line if at in code else structure.sub(r"\1\\", line) for at, line in enumerate(lines))
+
+    return draft._replace(body=escape(draft.body), fields=tuple((name, escape(value)) for name, value in draft.fields))
+
+
+def _body(draft: Draft) -> str:
+    return "\n\n".join(filter(None, (draft.body, "\n".join(_lines(draft)))))
+
+
+def _lines(draft: Draft) -> list[str]:
+    given = dict(draft.fields)
+    values = [(label, to_lf(given.get(name, "")).strip()) for name, (label, _) in FIELDS.items()]
+    values += [
+        ("Applies to", ", ".join(f"`{' '.join(glob.strip('` ').split())}`" for glob in draft.applies_to if glob)),
+        ("Keywords", " ".join(draft.keywords.split())),
+        ("Supersedes", draft.supersedes and f"`{draft.supersedes}`"),
+    ]
+    return [f"**{label}:** {value}" for label, value in values if value]

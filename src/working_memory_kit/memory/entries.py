@@ -1,0 +1,153 @@
+"""Reading notes as entries."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from working_memory_kit.edit.markdown import front_matter_lines
+from working_memory_kit.memory.chunks import chunks, unclosed
+from working_memory_kit.memory.fields import is_retired, read_fields
+from working_memory_kit.memory.notes import Note, list_notes
+from working_memory_kit.memory.outline import Outline, Place
+from working_memory_kit.memory.titles import id_words, slug, split_date
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import Project
+from working_memory_kit.project.text import to_lf
+
+
+class Entry(NamedTuple):
+    id: str
+    kind: str
+    title: str  # without its date
+    path: str
+    line: int  # 1-based
+    end: int  # its last line; blank lines and rules after it are not its own
+    text: str  # those lines, joined by LF
+    form: str  # "heading", "bullet", "row", "paragraph" or "file"
+    date: str  # as written, or ""
+    section: str  # the heading that it stands under, or ""
+    applies_to: tuple[str, ...]
+    keywords: str
+    supersedes: tuple[str, ...]  # ids
+    superseded: bool  # by its own status; after `load` or `with_superseded`, also by another entry's word
+    conflicted: bool
+
+
+def parse(note: Note, text: str) -> list[Entry]:
+    """Return a note's entries in order. Placeholders and format samples are not entries."""
+    return [entry for line, chunk in pieces(note, text) for entry in parse_chunk(note, chunk, line)]
+
+
+def pieces(note: Note, text: str) -> Iterable[tuple[int, str]]:
+    """Return the chunks of a note, each with its first line."""
+    return [(1, to_lf(text))] if note.whole else chunks(to_lf(text))
+
+
+def parse_chunk(note: Note, chunk: str, line: int = 1) -> list[Entry]:
+    outline = Outline(chunk)
+    if note.whole:
+        return _whole(note, outline, front_matter_lines(chunk))
+    return [_entry(note, outline, place, line) for place in outline.places(note.kind)]
+
+
+def with_id(note: Note, text: str, entry_id: str) -> list[Entry]:
+    """Return a note's entries of one id, parsing only the chunks that hold its words."""
+    words = id_words(entry_id)
+    words = words[:-1] if re.fullmatch(r"[0-9a-f]{6}", words[-1]) else words  # That may be a checksum.
+    words = sorted((word for word in words if word.isascii() and word != "entry"), key=len, reverse=True)
+    found = []
+    for line, chunk in pieces(note, text):
+        plain = chunk.lower().replace("'", "").replace("’", "")
+        if note.whole or all(map(plain.__contains__, words)):
+            found += [entry for entry in parse_chunk(note, chunk, line) if entry.id == entry_id]
+    return found
+
+
+def load(project: Project, *, adrs: bool = True) -> list[Entry]:
+    """Parse the whole memory, without the index. A file that cannot be read is left out."""
+    entries = []
+    for note in list_notes(project, adrs=adrs):
+        try:
+            text = project.read(note.path)
+        except Refused:
+            continue
+        entries += parse(note, text.content) if text else []
+    return with_superseded(entries)
+
+
+def with_superseded(entries: list[Entry]) -> list[Entry]:
+    """Mark the entries that another one's `Supersedes` names."""
+    replaced = {old for entry in entries for old in entry.supersedes}
+    return [entry._replace(superseded=True) if entry.id in replaced else entry for entry in entries]
+
+
+def hiding_problem(path: str, line: int, last_chunk: str) -> str:
+    """Return what to say if a note ends inside a code fence or a comment, else ""."""
+    if (block := unclosed(last_chunk)) is None:
+        return ""
+    what = "a code fence" if block.kind == "code" else "a comment"
+    return f"{path}:{line + block.start} opens {what} that is never closed, which hides every later entry. Close it."
+
+
+def _entry(note: Note, outline: Outline, place: Place, line: int) -> Entry:
+    start, end = place.start, place.end
+    date, title = split_date(place.heading)
+    fields = read_fields("\n".join(outline.visible[start:end]))
+    own_id = slug(title)
+    struck = title.startswith("~~") or "supersed" in title.lower()
+    struck = struck and bool(re.search(r"(?i)^~~|[(\[—–-] ?superseded(?:[)\]]| by |$)|^superseded:", title))
+    has_status = any(_is_retired_under(outline, heading.at) for heading in outline.headings if start < heading.at < end)
+    return Entry(
+        own_id,
+        note.kind,
+        title,
+        note.path,
+        line + start,
+        line + end - 1,
+        "\n".join(outline.lines[start:end]),
+        place.form,
+        date,
+        place.section,
+        fields.applies_to,
+        fields.keywords,
+        tuple({slug(split_date(name)[1]): None for name in fields.supersedes}.keys() - {own_id}),
+        fields.superseded or struck or has_status,
+        any(start < conflict.stop and conflict.start < end for conflict in outline.conflicts),
+    )
+
+
+def _whole(note: Note, outline: Outline, front_lines: int) -> list[Entry]:
+    """Read a fact or an ADR. Its title is its first heading, else its front matter's, else its file's name."""
+    start = next((at for at, line in enumerate(outline.visible) if line.strip()), None)
+    if start is None:
+        return []
+    front = "\n".join(["", *outline.lines[:front_lines]])
+    named = re.search(r"(?m)^(?:title|name): *[\"']?(.+?)[\"']? *$", front)
+    opening = "\n".join(outline.visible[start : start + 3])
+    underlined = re.match(r"(?:[=#*]{3,}\n)?(?:= (.+)|(.+)\n[=#*]{3,})", opening)
+    first = next((heading for heading in outline.headings if heading.level == 1 or heading.at == start), None)
+    if first and (first.level == 1 or not named) and first.text.lower() not in ("status", "context"):
+        title = first.text
+    elif named or underlined:
+        title = named[1] if named else underlined[1] or underlined[2] if underlined else ""
+    else:
+        title = re.sub(r"[-_]+", " ", note.path.rpartition("/")[2].rpartition(".")[0])
+    if note.kind == "decision":
+        title = re.sub(r"^\d{1,4}[.:] +", "", title)
+    entry = _entry(note, outline, Place(start, outline.trim(start + 1, len(outline.lines)), "file", title, ""), 1)
+    fields = read_fields(front)
+    described = re.search(r"(?m)^description: *(.+)", front)
+    return [
+        entry._replace(
+            applies_to=entry.applies_to + fields.applies_to,
+            keywords=" ".join(filter(None, (entry.keywords, fields.keywords, described and described[1]))),
+            superseded=entry.superseded or fields.superseded,
+        )
+    ]
+
+
+def _is_retired_under(outline: Outline, at: int) -> bool:
+    """Whether a heading is `Status`, and the lines under it retire the entry."""
+    if outline.visible[at].strip("#:* \t").lower() != "status":
+        return False
+    return any(map(is_retired, "\n".join(outline.visible[at + 1 : at + 9]).partition("\n#")[0].split("\n")))
