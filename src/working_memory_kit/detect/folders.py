@@ -1,0 +1,39 @@
+"""Telling a project's own code from its tests, examples, vendored code and tooling, by folder name."""
+
+from functools import cache
+
+from working_memory_kit import registry
+
+OWN, TESTS, ASIDE, FOREIGN = range(4)  # each further from the project's own code
+
+
+@cache
+def role(folder: str) -> int:
+    """Return what a root-relative folder holds: the furthest role of any name along its path."""
+    if not folder:
+        return OWN
+    parent, _, name = folder.rpartition("/")
+    named = _role_of_name(name.lower())
+    if named == ASIDE and "/src/" in f"/{parent.lower()}/":
+        named = OWN
+    return max(role(parent), named)
+
+
+def role_of_file(path: str) -> int:
+    return role(path.rpartition("/")[0])
+
+
+def _role_of_name(name: str) -> int:
+    if name.startswith("."):
+        return FOREIGN
+    for found, names, endings in _rules():
+        if name in names or name.endswith(endings):
+            return found
+    return OWN
+
+
+@cache
+def _rules() -> list[tuple[int, set[str], tuple[str, ...]]]:
+    table = registry.load("stacks")["folders"]
+    lists = ((FOREIGN, table["foreign"].split()), (TESTS, table["tests"].split()), (ASIDE, table["asides"].split()))
+    return [(found, set(words), tuple(word[1:] for word in words if word[0] == "*")) for found, words in lists]

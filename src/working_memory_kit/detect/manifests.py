@@ -1,0 +1,108 @@
+"""Reading one manifest. It is only ever parsed, and only names that the registry knows leave this package."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import Project
+from working_memory_kit.project.text import line_number, to_lf
+
+_XML = (".xml", ".csproj", ".fsproj", ".props")
+_DEPENDENCY_TABLES = ("dependencies", "dependency-groups", "require", "require-dev", "packages")
+
+
+class Manifest(NamedTuple):
+    path: str
+    text: str  # with LF line ends
+    data: dict[str, Any]  # of a JSON or TOML manifest
+    names: set[str]  # in lower case: dependencies and configured tools; of any other format, every word
+
+    @property
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+    def table(self, *keys: str) -> dict[str, Any]:
+        """Return a nested table, or an empty one if it is missing or is something else."""
+        found: Any = self.data
+        for key in keys:
+            found = found.get(key) if isinstance(found, dict) else None
+        return found if isinstance(found, dict) else {}
+
+
+def read_manifest(project: Project, path: str) -> Manifest | None:
+    """Return a manifest, or None if it is missing. A broken one is refused in a line that says it was skipped."""
+    try:
+        text = project.read(path)
+    except Refused as refusal:
+        raise Refused(f"{refusal} It was skipped.") from refusal
+    return text and parse_manifest(path, text.content)
+
+
+def parse_manifest(path: str, text: str) -> Manifest:
+    text = to_lf(text)
+    if conflict := text.startswith("<<<<<<< ") or text.find("\n<<<<<<< ") + 1:
+        raise broken(path, line_number(text, conflict), "holds a merge conflict")
+    if path.endswith((".json", ".jsonc", ".toml", "Pipfile")) and not path.endswith(".versions.toml"):
+        data = parse_data(path, text)
+        manifest = Manifest(path, text, data, set())
+        return manifest._replace(names={*dependencies(data), *manifest.table("tool")})
+    if path.endswith(_XML):
+        _require_xml(path, text)
+    return Manifest(path, text, {}, _words(path, text))
+
+
+def parse_data(path: str, text: str) -> dict[str, Any]:
+    """Parse JSON (with comments, where its readers allow them) or else TOML."""
+    import json
+    import tomllib
+
+    is_json = path.endswith((".json", ".jsonc"))
+    if is_json and not path.endswith(("package.json", "composer.json")):
+        for noise in (r"//[^\n]*|/\*.*?(?:\*/|\Z)", r",(?=\s*[]}])"):
+            pattern = rf'("(?:[^"\\\n]|\\.)*+"?)|{noise}'
+            text = re.sub(pattern, lambda found: found[1] or "\n" * found[0].count("\n"), text, flags=re.DOTALL)
+    try:
+        data = json.loads(text) if is_json else tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        line = re.search(r"line (\d+)", str(error))
+        at = int(line[1]) if line else text.rstrip().count("\n") + 1
+        raise broken(path, at, f"is not valid {'JSON' if is_json else 'TOML'}") from error
+    if not isinstance(data, dict):
+        raise broken(path, 1, "is not a JSON object")
+    return data
+
+
+def broken(path: str, line: int, fault: str) -> Refused:
+    return Refused(f"{path}:{line} {fault}, so it was skipped. Mend that line to have it read.")
+
+
+def dependencies(data: dict[str, Any], depth: int = 5) -> Iterator[str]:
+    """Yield the names in every dependency table, wherever this kind of manifest nests them."""
+    for key, value in data.items():
+        if key.lower().endswith(_DEPENDENCY_TABLES):
+            grouped = isinstance(value, dict) and key in ("optional-dependencies", "dependency-groups")
+            for group in value.values() if grouped else [value]:
+                for item in group if isinstance(group, list | dict) else []:
+                    if isinstance(item, str) and (name := re.match(r"[\w@./-]+", item)):
+                        yield name[0].lower()
+        elif isinstance(value, dict) and depth:
+            yield from dependencies(value, depth - 1)
+
+
+def _require_xml(path: str, text: str) -> None:
+    from xml.parsers import expat
+
+    try:
+        expat.ParserCreate("utf-8").Parse(text.encode(errors="replace"), True)
+    except expat.ExpatError as error:
+        raise broken(path, error.lineno, "is not valid XML") from error
+
+
+def _words(path: str, text: str) -> set[str]:
+    lines = (line.strip() for line in text.lower().split("\n"))
+    code = "\n".join(line for line in lines if not line.startswith(("#", "//", "<!--")) and "// indirect" not in line)
+    words = set(re.findall(r"[\w@./-]+", code))
+    if path.endswith("go.mod"):  # A major version is part of a module's path.
+        words |= {word.rpartition("/v")[0] for word in words if word.rpartition("/v")[2].isdigit()}
+    return words

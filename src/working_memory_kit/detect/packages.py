@@ -1,0 +1,113 @@
+"""Finding the project's own manifests, and the tool that runs each."""
+
+from collections import Counter
+from functools import cache
+from itertools import compress
+from operator import itemgetter
+from typing import NamedTuple
+
+from working_memory_kit import registry
+from working_memory_kit.detect.files import has
+from working_memory_kit.detect.folders import ASIDE, OWN, role_of_file
+from working_memory_kit.detect.manifests import Manifest, read_manifest
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import Project
+
+_TAIL = 6  # no manifest's name is shorter
+_MOST_READ = 30  # of one kind, nearest the root first; more would cost time and tell nothing new
+
+
+class Package(NamedTuple):
+    manifest: Manifest
+    tool: str  # its key in the registry
+
+    @property
+    def rules(self) -> dict[str, str]:
+        rules: dict[str, str] = registry.load("stacks")["tools"][self.tool]
+        return rules
+
+    @property
+    def family(self) -> str:
+        return self.rules["family"]
+
+
+class Packages(NamedTuple):
+    found: list[Package]  # nearest the root first
+    shells: list[str]  # prefixes of generated platform folders, such as a Flutter app's `ios/`
+    problems: list[str]
+
+
+def find_packages(project: Project, files: list[str]) -> Packages:
+    result = Packages([], [], [])
+    read: Counter[str] = Counter()
+    for path in manifest_paths(files):
+        kind = kind_of(path)
+        if read[kind] == _MOST_READ or path.startswith(tuple(result.shells)):
+            continue
+        read[kind] += 1
+        try:
+            manifest = read_manifest(project, path)
+        except Refused as refusal:
+            result.problems.append(str(refusal))
+            continue
+        if manifest:
+            package = Package(manifest, _tool(manifest, files, result.found))
+            result.found.append(package)
+            if manifest.names & {"flutter", "react-native", "@capacitor/core"}:
+                shells = registry.load("stacks")["folders"]["shells"].get(package.family, "")
+                result.shells.extend(f"{beside(manifest.folder, name)}/" for name in shells.split())
+    return result
+
+
+def manifest_paths(files: list[str]) -> list[str]:
+    """Return the manifests of the project's own code, nearest the root first; if it has none, those of its examples."""
+    tails = {kind[-_TAIL:] for kind in _readers()}
+    # This is the one pass over every file, so it stays in C.
+    likely = compress(files, map(tails.__contains__, map(itemgetter(slice(-_TAIL, None)), files)))
+    paths = sorted({path for path in likely if kind_of(path)}, key=lambda path: (path.count("/"), path))
+    return [path for path in paths if role_of_file(path) == OWN] or [
+        path for path in paths if role_of_file(path) == ASIDE
+    ]
+
+
+def kind_of(path: str) -> str:
+    """Return the registry's word for a manifest, or "" for any other file."""
+    name = path.rpartition("/")[2]
+    return next((kind for kind in (name, f"*.{name.rpartition('.')[2]}") if kind in _readers()), "")
+
+
+def beside(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+def _tool(manifest: Manifest, files: list[str], earlier: list[Package]) -> str:
+    """Go by the nearest sign at or above the manifest: the declared package manager, a lock file, a tool's table."""
+    tools, candidates = registry.load("stacks")["tools"], _readers()[kind_of(manifest.path)]
+    folder = manifest.folder
+    while len(candidates) > 1:
+        here = [other for other in (manifest, *(package.manifest for package in earlier)) if other.folder == folder]
+        signs = (
+            *(str(other.data.get("packageManager")).partition("@")[0] for other in here),
+            *(
+                tool
+                for tool in candidates
+                if any(has(files, beside(folder, sign)) for sign in tools[tool].get("signs", "").split())
+            ),
+            *(tool for other in here for tool in other.table("tool")),
+        )
+        if found := next((tool for tool in signs if tool in candidates), None):
+            return found
+        if not folder:
+            break
+        folder = folder.rpartition("/")[0]
+    return candidates[-1]
+
+
+@cache
+def _readers() -> dict[str, list[str]]:
+    """Map each kind of manifest to the tools that read it."""
+    readers: dict[str, list[str]] = {}
+    for tool, rules in registry.load("stacks")["tools"].items():
+        for kind in rules["manifests"].split():
+            readers.setdefault(kind, []).append(tool)
+    return readers

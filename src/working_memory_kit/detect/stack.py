@@ -1,0 +1,82 @@
+"""A project's stack: languages, package managers, frameworks and commands.
+
+The stop hook imports this module for `is_manifest`, so the rest loads only when it is used.
+"""
+
+import os
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from working_memory_kit import registry
+from working_memory_kit.project.root import Project
+
+if TYPE_CHECKING:
+    from working_memory_kit.detect.commands import Command
+    from working_memory_kit.detect.packages import Package
+
+
+class Stack(NamedTuple):
+    languages: list[str]  # ids, the largest first; `language_name` spells one for people
+    package_managers: list[str]
+    frameworks: list[str]
+    commands: "list[Command]"
+    problems: list[str]  # one line for each broken manifest
+
+
+def detect_stack(project: Project, files: list[str]) -> Stack:
+    """`files` is what `list_files` returns."""
+    from working_memory_kit.detect.commands import find_commands
+    from working_memory_kit.detect.languages import choose, count_sources, known
+    from working_memory_kit.detect.packages import find_packages
+
+    packages, shells, problems = find_packages(project, files)
+    counts = count_sources(files, [f"{project.memory_dir}/", *shells])
+    languages = choose(counts, _default_languages(packages))
+    families = {known()[language].family for language in languages}
+    used = [package for package in packages if package.family in families]
+    # A manifest at the root is in use even if only for tooling, as a package.json that holds git hooks is.
+    managed = [package for package in packages if package.family in families or not package.manifest.folder]
+    managers = dict.fromkeys(package.rules.get("id", package.tool) for package in (*used, *managed))
+    return Stack(
+        languages, list(filter(None, managers)), _frameworks(used), find_commands(project, files, used), problems
+    )
+
+
+def language_name(language: str) -> str:
+    from working_memory_kit.detect.languages import known
+
+    return known()[language].name
+
+
+def is_manifest(path: str) -> bool:
+    """Whether a change to this file can change the stack: it is a manifest or a lock file."""
+    name = path.rpartition("/")[2]
+    return name in _stack_files() or f"*.{name.rpartition('.')[2]}" in _stack_files()
+
+
+@cache
+def _stack_files() -> set[str]:
+    """Pick two keys out of the registry by line, as a hook has no time to load a TOML parser."""
+    with open(os.path.join(os.path.dirname(registry.__file__), "stacks.toml"), encoding="utf-8") as file:
+        lists = [line.split('"')[1] for line in file if line.startswith(("manifests = ", "signs = "))]
+    return set(" ".join(lists).split()) - {"main.tf"}  # it marks a module, but is ordinary source
+
+
+def _default_languages(packages: "list[Package]") -> dict[str, str]:
+    """Map each family that has a manifest to the language to assume while it has no source files."""
+    from working_memory_kit.detect.languages import known
+
+    defaults = {}
+    for package in reversed(packages):
+        family = [key for key, language in known().items() if language.family == package.family]
+        defaults[package.family] = next((key for key in family[1:2] if key in package.manifest.names), family[0])
+    return dict(reversed(defaults.items()))
+
+
+def _frameworks(packages: "list[Package]") -> list[str]:
+    found = []
+    for family, row in registry.load("stacks")["frameworks"].items():
+        if manifests := [package.manifest for package in packages if package.family == family]:
+            pairs = (pair.split("=") for pair in row.split(", "))
+            found += [title for title, name in pairs if any(name in manifest.names for manifest in manifests)]
+    return list(dict.fromkeys(found))
