@@ -7,6 +7,7 @@ from working_memory_kit.memory.chunks import hidden
 from working_memory_kit.memory.notes import KINDS
 from working_memory_kit.memory.titles import split_date
 from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.secrets import find_secrets
 from working_memory_kit.project.text import to_lf
 
 MAX_ENTRY_BYTES = 1024 * 1024
@@ -38,26 +39,27 @@ class Draft(NamedTuple):
 
 def checked(draft: Draft) -> Draft:
     """Return a draft in its one spelling, or refuse one that must not be written."""
-    from working_memory_kit.project.secrets import find_secrets
-
     if draft.kind not in KINDS:
         raise Refused(f'There is no kind "{draft.kind}". Use one of {", ".join(KINDS)}.')
     for name, _ in draft.fields:
         if draft.kind not in FIELDS[name][1]:
             raise Refused(f"--{name.replace('_', '-')} is for a {' or '.join(FIELDS[name][1])}. Use --body instead.")
-    whole = "\n".join((draft.title, draft.section, *_lines(draft), draft.body))
-    if len(whole.encode(errors="replace")) > MAX_ENTRY_BYTES:
-        raise Refused("The entry is over the limit of 1 MB. Keep the gist, and link to the rest.")
-    if re.search(r"[\0\ud800-\udfff]", whole):
-        raise Refused("The entry is not UTF-8 text. Convert it, then add it again.")
-    if secrets := find_secrets(whole):
-        raise Refused(f"The entry seems to hold a secret ({secrets[0].kind}). Say where it is kept, not what it is.")
+    require_storable("\n".join((draft.title, draft.section, *_lines(draft), draft.body)), "The entry")
     date, title = split_date(re.sub(r"^#+ ", "", " ".join(draft.title.split())))
     if not title:
         raise Refused("The title is empty. Say in a few words what the entry is about.")
     if not re.fullmatch(r"\d{4}-\d\d-\d\d", date) or title == date:
         date, title = "", " ".join(draft.title.split())
     return draft._replace(title=title, date=draft.date or date, body=to_lf(draft.body).strip("\n").rstrip())
+
+
+def require_storable(text: str, name: str) -> None:
+    if len(text.encode(errors="replace")) > MAX_ENTRY_BYTES:
+        raise Refused(f"{name} is over the limit of 1 MB. Keep the gist, and link to the rest.")
+    if "\0" in text or text.encode(errors="replace").decode() != text:
+        raise Refused(f"{name} is not UTF-8 text. Convert it, then try again.")
+    if secrets := find_secrets(text):
+        raise Refused(f"{name} seems to hold a secret ({secrets[0].kind}). Say where it is kept, not what it is.")
 
 
 def as_heading(draft: Draft, heading: str) -> str:

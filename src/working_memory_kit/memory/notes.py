@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from working_memory_kit.project.root import Project
+from working_memory_kit.project.root import Project, find, find_or_repo, require
 
 # kind: where `add` puts it, under the memory folder
 HOMES = {
@@ -41,6 +41,13 @@ def note_at(path: str, memory_dir: str = "") -> Note:
 def list_notes(project: Project, *, adrs: bool = True) -> list[Note]:
     """Return the files of the memory folder that can hold entries, then the repo's ADRs."""
     return [note for note, _ in scan(project, record_folders(project) if adrs else [])]
+
+
+def searchable_project() -> Project:
+    """Return the install around the current folder. ADRs can be searched without one."""
+    if project := find():
+        return project
+    return repo if record_folders(repo := find_or_repo()) else require()
 
 
 def record_folders(project: Project) -> list[str]:

@@ -65,8 +65,7 @@ class Layout:
         bullets = [entry for entry in self.entries if entry.form == "bullet"]
         if not draft.section:
             if (blank := self._empty_section(draft.title)) and (draft.body or draft.fields):
-                level = re.match(r" *#*", self.text.split("\n")[blank.line - 2])
-                text = self._headed(draft, f"{level[0] if level else '##'} ")
+                text = self._headed(draft, "#" * self._section(draft.title)[2] + " ")
                 return Insertion(blank.line - 1, text, blank.replaces + 1)
             if len(bullets) * 2 <= len(self.entries):
                 return self._at_end(self._headed(draft, "## "))

@@ -1,0 +1,66 @@
+"""`wmk add`."""
+
+from datetime import datetime
+
+import click
+
+from working_memory_kit.cli.output import changes_json, emit, json_option, say, show_changes, show_notices
+from working_memory_kit.cli.typed import ProseCommand, text_or_stdin
+from working_memory_kit.edit.apply import apply
+from working_memory_kit.edit.plan import Plan
+from working_memory_kit.memory.add import Draft, plan_add
+from working_memory_kit.memory.notes import KINDS
+from working_memory_kit.project.root import require
+
+
+@click.command("add", cls=ProseCommand)
+@click.argument("kind", type=click.Choice(KINDS, case_sensitive=False), metavar="KIND")
+@click.argument("title")
+@click.option("--body", default="", metavar="TEXT|-", help="The entry's Markdown; - reads standard input.")
+@click.option("--applies-to", multiple=True, metavar="GLOB", help="Show it before edits of these files. Repeatable.")
+@click.option("--keywords", multiple=True, metavar="WORDS", help="What someone might search for that it does not say.")
+@click.option("--supersedes", default="", metavar="ID", help="The entry that this one replaces.")
+@click.option("--section", default="", metavar="HEADING", help="The heading to put it under, outside the two logs.")
+@click.option("--date", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="For a log; default today.")
+@click.option("--source", help="The commit, pull request or talk that it came from.")
+@click.option("--context", help="Decision or question: why it came up.")
+@click.option("--decision", help="Decision: what was decided.")
+@click.option("--alternatives", help="Decision: what was rejected, and why.")
+@click.option("--tried", help="Antipattern: what was attempted.")
+@click.option("--broke", help="Antipattern: what broke.")
+@click.option("--why", help="Antipattern: why you backed out.")
+@click.option("--dont-suggest", help="Antipattern: what must not be proposed again.")
+@click.option("--dry-run", is_flag=True, help="Show the change, and write nothing.")
+@json_option
+def command(
+    kind: str,
+    title: str,
+    body: str,
+    applies_to: tuple[str, ...],
+    keywords: tuple[str, ...],
+    supersedes: str,
+    section: str,
+    date: datetime | None,
+    dry_run: bool,
+    as_json: bool,
+    **fields: str | None,
+) -> None:
+    """Add an entry to the right note, in that note's own style.
+
+    KIND is decision, antipattern, convention, contract, question, overview or fact. A duplicate or a secret is refused.
+    """
+    project = require()
+    given = tuple((name, value) for name, value in fields.items() if value)
+    day = date.date().isoformat() if date else ""
+    draft = Draft(kind, title, text_or_stdin(body), given, applies_to, ", ".join(keywords), supersedes, section, day)
+    if dry_run:
+        added = plan_add(plan := Plan(project), draft)
+    else:
+        plan, added = apply(project, lambda plan: plan_add(plan, draft))
+    if as_json:
+        emit(added._asdict() | {"changes": changes_json(plan)})
+    elif dry_run:
+        show_changes(plan, diff=True)
+    else:
+        say(f"Added the {added.kind} {added.id} to {added.path}")
+    show_notices(plan)

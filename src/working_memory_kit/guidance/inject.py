@@ -1,0 +1,110 @@
+"""The entries that an agent is given unasked. Silence beats a weak match."""
+
+import os
+from collections.abc import Callable, Container, Iterable, Sequence
+from math import log
+from typing import NamedTuple
+
+from working_memory_kit.memory.excerpt import body, excerpt, label
+from working_memory_kit.memory.index import Index, Stored, Unavailable, consult
+from working_memory_kit.project.root import Project
+
+BUDGET = 1200  # characters in one injection
+FACTS_BUDGET = 800
+
+_FOR_PROMPT = "Project notes that may bear on this (`wmk show ID` prints one whole):"
+_FOR_PATHS = "Project notes that apply to the file being edited (`wmk show ID` prints one whole):"
+_MOST_FOR_PROMPT = 3
+_MOST_FOR_PATHS = 4
+
+
+class Injection(NamedTuple):
+    text: str = ""  # empty for silence
+    keys: tuple[str, ...] = ()  # the entries in it, for the caller to pass back as `seen`
+
+
+def for_prompt(project: Project, prompt: str, seen: Container[str]) -> Injection:
+    """Return the entries that clearly match a prompt."""
+    from working_memory_kit.memory.rank import Effort, rank
+    from working_memory_kit.memory.terms import terms_of
+
+    terms = terms_of(prompt)
+    if all(term.common for term in terms):
+        return Injection()
+
+    def choose(index: Index) -> Injection:
+        scores = rank(index, terms, Effort(terms=24, matches=400, thorough=False)).scores[:10]
+        bar = 4 + log(index.size() + 30)
+        current = [(entry, score) for row, score in scores if score >= bar and _holds(entry := index.entry(row))]
+        best = [entry for entry, score in current[:_MOST_FOR_PROMPT] if score >= 0.7 * current[0][1]]
+        return _compose(_FOR_PROMPT, [entry for entry in best if _key(entry) not in seen], [t.words for t in terms])
+
+    return _ask(project, choose)
+
+
+def for_paths(project: Project, paths: Iterable[str], seen: Container[str]) -> Injection:
+    """Return the entries whose `Applies to` covers one of some root-relative paths. Any left over come next time."""
+    names = [path for path in paths if path.isprintable() and not path.startswith("../")]
+
+    def choose(index: Index) -> Injection:
+        chosen: list[Stored] = []
+        for row in dict.fromkeys(row for path in names for row in index.covering(path)):
+            if _holds(entry := index.entry(row)) and _key(entry) not in seen:
+                chosen.append(entry)
+            if len(chosen) == _MOST_FOR_PATHS:
+                break
+        return _compose(_FOR_PATHS, chosen)
+
+    return _ask(project, choose) if names else Injection()
+
+
+def facts_index(project: Project) -> str:
+    """Return one line for each fact, within a budget; "" if there are none."""
+    if not os.path.isdir(os.path.join(project.root, project.memory_dir, "facts")):
+        return ""
+
+    def choose(index: Index) -> Injection:
+        rows = index.rows("path > ?1 || '/' AND path < ?1 || '0'", f"{project.memory_dir}/facts")
+        lines = [f"Project facts (in {project.memory_dir}/facts/; `wmk recall` gives details):"]
+        room = FACTS_BUDGET - len(lines[0]) - 50
+        for done, row in enumerate(reversed(rows)):
+            if _holds(entry := index.entry(row)):
+                line = f"- {entry.title[:160]}"
+                if (room := room - len(line) - 1) < 0:
+                    lines.append(f"…and {len(rows) - done} more: `wmk recall --kind fact`")
+                    break
+                lines.append(line)
+        return Injection("\n".join(lines) if lines[1:] else "")
+
+    return _ask(project, choose).text
+
+
+def _ask(project: Project, choose: Callable[[Index], Injection]) -> Injection:
+    try:
+        return consult(project, choose, hurried=True)
+    except Unavailable:
+        return Injection()
+
+
+def _holds(entry: Stored) -> bool:
+    return not (entry.superseded or entry.conflicted)
+
+
+def _key(entry: Stored) -> str:
+    return f"{entry.path}#{entry.id}"
+
+
+def _compose(opening: str, entries: list[Stored], words: Sequence[str] = ()) -> Injection:
+    """Fit entries into the budget. What a short one leaves goes to the others, and the first gets a double share."""
+    while entries and (room := BUDGET - len(opening) - sum(len(label(entry)) + 3 for entry in entries)) < 0:
+        entries = entries[:-1]
+    if not entries:
+        return Injection()
+    texts = [body(entry) for entry in entries]
+    shares = {at: 1 if at else 2 for at in range(len(entries))}
+    for at in sorted(shares, key=lambda at: len(texts[at]) / shares[at]):
+        texts[at] = excerpt(texts[at], room * shares[at] // sum(shares.values()), words)
+        room -= len(texts[at])
+        del shares[at]
+    blocks = [f"{label(entry)}\n{text}".rstrip() for entry, text in zip(entries, texts, strict=True)]
+    return Injection("\n\n".join([opening, *blocks]), tuple(map(_key, entries)))

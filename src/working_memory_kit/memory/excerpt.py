@@ -1,0 +1,61 @@
+"""Shortening an entry to what matters most. Hooks call this, so it compiles no pattern."""
+
+from collections.abc import Sequence
+
+from working_memory_kit.memory.index import Stored
+
+# The parts of an entry that a reader must not miss, the most important first.
+_VERDICTS = ("don't suggest", "decision outcome", "decision", "why we backed out", "what broke")
+_BOOKKEEPING = ("status", "date", "source", "keywords", "added", "deciders")
+_SHORTEST_PART = 60
+
+
+def label(entry: Stored) -> str:
+    """Return the line that names an entry: its kind, title, place and id."""
+    title = entry.title if len(entry.title) <= 160 else entry.title[:159] + "…"
+    return f"[{entry.kind}] {title} ({entry.path}:{entry.line}, id {entry.id})"
+
+
+def body(entry: Stored) -> str:
+    """Return an entry's text without the heading, which its label repeats, and without blank lines."""
+    lines = [line.rstrip() for line in entry.text.split("\n") if line.strip()]
+    lines = lines[1:] if lines and lines[0].lstrip().startswith("#") else lines
+    return "\n".join(line for line in lines if not (line.startswith("<!--") and line.endswith("-->")))
+
+
+def excerpt(text: str, room: int, words: Sequence[str] = ()) -> str:
+    """Return at most `room` characters of a body: its verdict first, then the parts that hold the given words."""
+    if len(text) <= room:
+        return text
+    parts = _parts(text)
+    kept: dict[int, str] = {}
+    room -= len("\n…")
+    for at in sorted(range(len(parts)), key=lambda at: _importance(parts[at], words)):
+        if room < _SHORTEST_PART:
+            break
+        kept[at] = parts[at] if len(parts[at]) < room else _cut(parts[at], room - 1)
+        room -= len(kept[at]) + 1
+    shown = "\n".join(kept[at] for at in sorted(kept))
+    return shown if not shown or shown.endswith("…") else f"{shown}\n…"
+
+
+def _parts(text: str) -> list[str]:
+    """Split a body at its headings and bold labels."""
+    parts: list[list[str]] = []
+    for line in text.split("\n"):
+        if not parts or line.startswith(("## ", "**")):
+            parts.append([])
+        parts[-1].append(line)
+    return ["\n".join(lines) for lines in parts]
+
+
+def _importance(part: str, words: Sequence[str]) -> tuple[int, int]:
+    lowered = part.lower()
+    name = lowered.partition("\n")[0].partition(":")[0].strip("#* ").replace("’", "'")
+    place = _VERDICTS.index(name) if name in _VERDICTS else len(_VERDICTS) + (name in _BOOKKEEPING)
+    return place, -sum(word in lowered for word in words)
+
+
+def _cut(text: str, room: int) -> str:
+    start = text[: room - 1]
+    return (start.rsplit(None, 1)[0] if " " in start[-30:].strip() else start) + "…"

@@ -1,0 +1,220 @@
+"""The search index: a disposable SQLite cache of the notes, checked against their file stats at each use.
+
+Hooks open it on every event, so all that parses or writes is in `indexer`, which is imported only after a change.
+"""
+
+import json
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
+
+from working_memory_kit import __version__
+from working_memory_kit.memory.notes import scan
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import Project
+
+Result = TypeVar("Result")
+
+IN_MEMORY = ":memory:"
+
+_FORMAT = 1
+_SCHEMA = """
+    CREATE TABLE file (path TEXT PRIMARY KEY, signature, problem, entries, chunks, lines);
+    CREATE TABLE entry (
+        id INTEGER PRIMARY KEY, slug, kind, title, path, chunk, line, length, section, applies_to, keywords,
+        retired, conflicted, text
+    );
+    CREATE INDEX entry_slug ON entry (slug);
+    CREATE INDEX entry_chunk ON entry (path, chunk, kind);
+    CREATE TABLE link (name, entry, globs, PRIMARY KEY (name, entry)) WITHOUT ROWID;
+    CREATE INDEX link_entry ON link (entry);
+    CREATE TABLE memo (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+    CREATE VIRTUAL TABLE words USING fts5(
+        title, keywords, body, content='', tokenize='porter unicode61 remove_diacritics 2'
+    );
+    INSERT INTO words (words, rank) VALUES ('hashsize', 16000000)
+"""
+
+
+class Unavailable(Exception):
+    """A hook cannot wait for the index: it is large and not yet built, or another process is building it."""
+
+
+class Stored(NamedTuple):
+    """An entry as the index holds it."""
+
+    id: str
+    kind: str
+    title: str
+    path: str
+    line: int
+    end: int
+    text: str
+    superseded: bool
+    conflicted: bool
+
+
+class Index:
+    """Entries go by row number here. `link` holds `/<folder>` for a glob's fixed start, and each id superseded."""
+
+    def __init__(self, project: Project, db: sqlite3.Connection) -> None:
+        self.project, self.db = project, db
+
+    def size(self) -> int:
+        return int(self.db.execute("SELECT total(entries) FROM file").fetchone()[0])
+
+    def problems(self) -> list[str]:
+        """Return one line for each note that cannot be read, or only in part."""
+        return [problem for (problem,) in self.db.execute("SELECT problem FROM file WHERE problem != ''")]
+
+    def entry(self, row: int) -> Stored:
+        slug, kind, title, path, chunk, line, length, text, superseded, conflicted, chunks, lines = self.db.execute(
+            "SELECT slug, kind, title, path, chunk, line, length, text,"
+            " retired OR EXISTS (SELECT 1 FROM link WHERE name = slug), conflicted, chunks, lines"
+            " FROM entry JOIN file USING (path) WHERE id = ?",
+            (row,),
+        ).fetchone()
+        # Where each chunk starts is kept with its file, so that a new entry on top moves no row.
+        line += memoryview(lines).cast("q")[chunks.index(chunk) // len(chunk)]
+        return Stored(slug, kind, title, path, line, line + length, text, bool(superseded), bool(conflicted))
+
+    def rows(self, condition: str = "1", *values: object) -> list[int]:
+        return [row for (row,) in self.db.execute(f"SELECT id FROM entry WHERE {condition} ORDER BY id", values)]
+
+    def covering(self, path: str) -> list[int]:
+        """Return the entries whose `Applies to` covers a path, the most narrowly scoped first."""
+        from working_memory_kit.project.globs import covers
+
+        names = path.split("/")
+        verdicts: dict[str, bool] = {}
+        found = []
+        for depth in range(len(names), -1, -1):
+            folder = "/" + "/".join(names[:depth])
+            for row, globs in self.db.execute("SELECT entry, globs FROM link WHERE name = ?", (folder,)):
+                if globs not in verdicts:
+                    verdicts[globs] = covers(globs.split("\n"), path)
+                if verdicts[globs]:
+                    found.append(row)
+        return list(dict.fromkeys(found))
+
+    def recollect(self, name: str) -> object:
+        """Return what `remember` stored, or None."""
+        found = self.db.execute("SELECT value FROM memo WHERE name = ?", (name,)).fetchone()
+        return json.loads(found[0]) if found else None
+
+    def remember(self, name: str, value: object) -> None:
+        """Keep a JSON value that was slow to work out, if the index can be written just now."""
+        try:
+            self.db.commit()
+            self.db.execute("REPLACE INTO memo VALUES (?, ?)", (name, json.dumps(value)))
+        except sqlite3.OperationalError:
+            return
+
+
+def consult(project: Project, question: Callable[[Index], Result], *, hurried: bool = False) -> Result:
+    """Bring the index up to date and ask it a question. `hurried` is for hooks, and may raise `Unavailable`."""
+    file = cache_file(project, "index")
+    try:
+        return _consult(project, file, question, hurried)
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if hurried and code == sqlite3.SQLITE_BUSY:
+            raise Unavailable from error
+        if file == IN_MEMORY:
+            raise Refused(f"Search failed in SQLite {sqlite3.sqlite_version} ({error}). It needs FTS5.") from error
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
+            _discard([file])
+    return _consult(project, IN_MEMORY, question, hurried)
+
+
+def cache_file(project: Project, purpose: str) -> str:
+    """Return where a cache goes: in memory, if the kit is not installed or its local folder cannot be made."""
+    try:
+        installed = os.path.isdir(os.path.join(project.root, project.memory_dir))
+        return _own_file(project, purpose) if installed else IN_MEMORY
+    except (OSError, Refused):
+        return IN_MEMORY
+
+
+def signature(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
+def is_settled(status: os.stat_result, now: int) -> bool:
+    """Whether a file's next edit is sure to change its times, which tick by the second on some file systems."""
+    tick = 20_000_000 if status.st_mtime_ns % 1_000_000_000 else 2_000_000_000
+    return all(abs(now - moment) > tick for moment in (status.st_mtime_ns, status.st_ctime_ns))
+
+
+def _own_file(project: Project, purpose: str) -> str:
+    """Name a cache after this very folder, so that one which came with a clone or a copy is never even opened."""
+    mark = os.lstat(project.local(".gitignore"))
+    origin = f"{__version__} {_FORMAT} {project.root} {mark.st_ino} {mark.st_mtime_ns}"
+    name = f"{purpose}-{zlib.crc32(os.fsencode(origin)):08x}.db"
+    file = project.local(name, create=False)
+    if not os.path.exists(file):
+        folder = os.path.dirname(file)
+        others = [other for other in os.listdir(folder) if other.startswith(f"{purpose}-") and name not in other]
+        _discard(os.path.join(folder, other) for other in others)
+    return file
+
+
+def _consult(project: Project, file: str, question: Callable[[Index], Result], hurried: bool) -> Result:
+    db = sqlite3.connect(file, timeout=0.5 if hurried else 30, isolation_level=None)
+    try:
+        db.execute("PRAGMA synchronous = OFF")
+        index = Index(project, db)
+        _create(db)
+        now = time.time_ns()
+        notes = scan(project, _adr_folders(index, now))
+        known = dict(db.execute("SELECT path, signature FROM file"))
+        if known != {note.path: signature(status) for note, status in notes}:
+            from working_memory_kit.memory.indexer import update
+
+            update(index, notes, now, hurried=hurried, lasting=file != IN_MEMORY)
+        db.execute("BEGIN")  # One view of the index, whoever updates it meanwhile.
+        return question(index)
+    finally:
+        db.close()
+
+
+def _create(db: sqlite3.Connection) -> None:
+    if db.execute("PRAGMA user_version").fetchone()[0]:
+        return
+    db.execute("BEGIN IMMEDIATE")
+    if not db.execute("PRAGMA user_version").fetchone()[0]:
+        for statement in (*_SCHEMA.split(";"), "PRAGMA user_version = 1"):
+            db.execute(statement)
+    db.execute("COMMIT")
+
+
+def _adr_folders(index: Index, now: int) -> list[str]:
+    """Return the ADR folders. Finding them is slow, so it is repeated only when a place it looked at has changed."""
+    match index.recollect("adr"):
+        case [list(folders), dict(seen)] if all(_look(index.project, path) == seen[path] for path in seen):
+            return folders
+    from working_memory_kit.detect.neighbors import adr_folders
+
+    found = adr_folders(index.project)
+    places = ["", "docs", "doc", *found]
+    index.remember("adr", [found, {path: _look(index.project, path, now) for path in places}])
+    return found
+
+
+def _look(project: Project, path: str, now: int = 0) -> str:
+    try:
+        status = os.stat(os.path.join(project.root, path))
+    except (OSError, ValueError):
+        return "missing"
+    return signature(status) if is_settled(status, now) else "changing"
+
+
+def _discard(files: Iterable[str]) -> None:
+    for file in files:
+        try:
+            os.remove(file)
+        except OSError:
+            continue

@@ -1,0 +1,109 @@
+"""Answering a question from the memory, within a budget."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from working_memory_kit.memory.excerpt import body, excerpt, label
+from working_memory_kit.memory.gone import gone_files
+from working_memory_kit.memory.index import Index, Stored, consult
+from working_memory_kit.memory.rank import Effort, rank
+from working_memory_kit.memory.terms import terms_of
+from working_memory_kit.project.root import Project
+
+DEFAULT_LIMIT = 5
+DEFAULT_BUDGET = 4000
+NOTHING = "Nothing is known about that: no entry matches."
+
+_EFFORT = Effort(terms=80, matches=2000, thorough=True)
+_SUPERSEDED_WEIGHT = 0.7
+_SHORTEST_EXCERPT = 150
+
+Scores = list[tuple[int, float]]
+# Given the index, the query, its lexical ranking and the rows allowed, returns a better ranking.
+Similarity = Callable[[Index, str, Scores, set[int] | None], Scores]
+
+
+class Question(NamedTuple):
+    query: str = ""  # any text; without one, entries are listed
+    limit: int = DEFAULT_LIMIT
+    kind: str = ""
+    path: str = ""  # root-relative
+    budget: int = DEFAULT_BUDGET  # characters
+
+
+class Result(NamedTuple):
+    entry: Stored
+    gone: list[str]  # the files that it cites and that no longer exist
+    text: str = ""  # as much of its body as the budget allows
+
+    @property
+    def heading(self) -> str:
+        marks = ["superseded"] * self.entry.superseded + ["in a merge conflict"] * self.entry.conflicted
+        marks += [f"stale: cites {', '.join(self.gone[:3])}, now gone"] * bool(self.gone)
+        return label(self.entry) + "".join(f" [{mark}]" for mark in marks)
+
+    def render(self) -> str:
+        return f"{self.heading}\n{self.text}".rstrip()
+
+
+class Answer(NamedTuple):
+    results: list[Result]  # best first
+    problems: list[str]  # notes that could not be read in full
+    left_out: int = 0  # matches whose titles did not fit the budget
+
+    def render(self) -> str:
+        if not self.results:
+            return "The budget is too small for one title." if self.left_out else NOTHING
+        return "\n\n".join(result.render() for result in self.results)
+
+
+def recall(project: Project, question: Question, similarity: Similarity | None = None) -> Answer:
+    def answer(index: Index) -> Answer:
+        entries = _search(index, question, similarity)
+        results = [Result(entry, gone) for entry, gone in zip(entries, gone_files(index, entries), strict=True)]
+        fitted = _fit(results, question)
+        return Answer(fitted, index.problems(), len(results) - len(fitted))
+
+    return consult(project, answer)
+
+
+def _search(index: Index, question: Question, similarity: Similarity | None) -> list[Stored]:
+    among = _about(index, question.path) if question.path else None
+    if question.kind:
+        of_kind = index.rows("kind = ?", question.kind)
+        among = of_kind if among is None else sorted(set(among).intersection(of_kind), key=among.index)
+    if not question.query.strip():
+        return [index.entry(row) for row in (index.rows() if among is None else among)[: question.limit]]
+    allowed = None if among is None else set(among)
+    scores = rank(index, terms_of(question.query), _EFFORT, allowed).scores
+    if similarity:
+        scores = similarity(index, question.query, scores, allowed)
+    found = [(index.entry(row), score) for row, score in scores[: question.limit + 10]]
+    found.sort(key=lambda item: -item[1] * (_SUPERSEDED_WEIGHT if item[0].superseded else 1))
+    return [entry for entry, _ in found[: question.limit]]
+
+
+def _about(index: Index, path: str) -> list[int]:
+    """Return the entries that apply to a file, then those that cite it, then those that are in it."""
+    phrase = "".join(char if char.isalnum() else " " for char in path)
+    citing = index.rows("id IN (SELECT rowid FROM words WHERE words MATCH ?) AND instr(text, ?)", f'"{phrase}"', path)
+    return list(dict.fromkeys([*index.covering(path), *citing, *index.rows("path = ?", path)]))
+
+
+def _fit(results: list[Result], question: Question) -> list[Result]:
+    """Give each result its title, then spend what is left on text, from the best down."""
+    room, fitted = question.budget, []
+    for result in results:
+        if len(result.heading) + 2 > room:
+            break
+        room -= len(result.heading) + 2
+        fitted.append(result)
+    words = [term.words for term in terms_of(question.query)]
+    for at, result in enumerate(fitted):
+        text = body(result.entry)
+        share = room - 1 if at == len(fitted) - 1 else room * 3 // 5
+        if len(text) > share:
+            text = excerpt(text, share, words) if share >= _SHORTEST_EXCERPT else ""
+        room -= len(text) + bool(text)
+        fitted[at] = result._replace(text=text)
+    return fitted
