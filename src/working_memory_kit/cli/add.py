@@ -62,5 +62,5 @@ def command(
     elif dry_run:
         show_changes(plan, diff=True)
     else:
-        say(f"Added the {added.kind} {added.id} to {added.path}")
+        say(added.render())
     show_notices(plan)

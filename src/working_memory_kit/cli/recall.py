@@ -1,6 +1,5 @@
 """`wmk recall`."""
 
-import os
 import sys
 
 import click
@@ -9,8 +8,15 @@ from working_memory_kit.cli.output import complain, emit, json_option, say
 from working_memory_kit.cli.typed import ProseCommand
 from working_memory_kit.memory.excerpt import body
 from working_memory_kit.memory.notes import KINDS, searchable_project
-from working_memory_kit.memory.recall import DEFAULT_BUDGET, DEFAULT_LIMIT, Answer, Question, Similarity, recall
-from working_memory_kit.project.root import Project
+from working_memory_kit.memory.recall import (
+    DEFAULT_BUDGET,
+    DEFAULT_LIMIT,
+    Answer,
+    Question,
+    Similarity,
+    from_root,
+    recall,
+)
 
 
 @click.command("recall", cls=ProseCommand)
@@ -36,7 +42,7 @@ def command(
     QUERY is any text: a question, a name, a path or an error message. Without one, entries are listed.
     """
     project = searchable_project()
-    question = Question(" ".join(query), limit, kind or "", _from_root(project, path) if path else "", budget)
+    question = Question(" ".join(query), limit, kind or "", from_root(project, path or ""), budget)
     answer = recall(project, question, _meaning() if semantic else None)
     if as_json:
         emit(_report(answer))
@@ -57,14 +63,6 @@ def _meaning() -> Similarity:
         from working_memory_kit.memory.semantic import Meaning
 
         return Meaning(progress)
-
-
-def _from_root(project: Project, path: str) -> str:
-    """A path is relative to the current folder, unless it only makes sense from the root."""
-    path = path.replace("\\", "/")
-    first = path.partition("/")[0]
-    from_root = not os.path.lexists(first) and os.path.lexists(os.path.join(project.root, first))
-    return project.relative(os.path.realpath(os.path.join(project.root if from_root else ".", path)))
 
 
 def _report(answer: Answer) -> dict[str, object]:

@@ -37,6 +37,9 @@ class Added(NamedTuple):
     title: str
     path: str
 
+    def render(self) -> str:
+        return f"Added the {self.kind} {self.id} to {self.path}"
+
 
 def plan_add(plan: Plan, draft: Draft) -> Added:
     """Plan one new entry, or refuse: with `Duplicate` if it is there already."""

@@ -1,5 +1,6 @@
 """Answering a question from the memory, within a budget."""
 
+import os
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from working_memory_kit.memory.gone import gone_files
 from working_memory_kit.memory.index import Index, Stored, consult
 from working_memory_kit.memory.rank import Effort, rank
 from working_memory_kit.memory.terms import terms_of
+from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
 
 DEFAULT_LIMIT = 5
@@ -65,6 +67,16 @@ def recall(project: Project, question: Question, similarity: Similarity | None =
         return Answer(fitted, index.problems(), len(results) - len(fitted))
 
     return consult(project, answer)
+
+
+def from_root(project: Project, path: str) -> str:
+    """Return a typed path's root-relative name. It starts at the current folder, unless only the root has it."""
+    path = path.replace("\\", "/")
+    if not path.isprintable():
+        raise Refused("That path holds characters that no indexed path has. Type it again.")
+    first = path.partition("/")[0]
+    at_root = not os.path.lexists(first) and os.path.lexists(os.path.join(project.root, first))
+    return path and project.relative(os.path.realpath(os.path.join(project.root if at_root else ".", path)))
 
 
 def _search(index: Index, question: Question, similarity: Similarity | None) -> list[Stored]:
