@@ -1,20 +1,19 @@
 """The hook entries that each client's settings should hold."""
 
-import json
-import os
 import tomllib
-from functools import cache
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from working_memory_kit import registry
+from working_memory_kit.edit.jsonc import Document
 from working_memory_kit.edit.plan import Plan
 from working_memory_kit.install import hook_lines
-from working_memory_kit.install.hook_lines import is_kit_hook
+from working_memory_kit.install.hook_lines import is_kit_hook as is_kit_hook
 from working_memory_kit.install.wanted import Choices, Machinery, Setting, Template, Wanted
 from working_memory_kit.project import templates
 from working_memory_kit.project.errors import Refused
-
-__all__ = ["RULES", "Hook", "hooks_of", "is_kit_hook", "settings_file", "wanted", "wiring"]
+from working_memory_kit.project.root import Project
+from working_memory_kit.project.text import to_lf
 
 RULES = ".wmk/rules.toml"
 _SECONDS = 10
@@ -35,21 +34,46 @@ def wanted(plan: Plan, choices: Choices) -> list[Wanted]:
         if "plugin" in form:
             items.append(Machinery(path, _plugin(form, choices, hooks)))
             continue
-        entries = [(form["events"][hook.event], _entry(client, choices, hook)) for hook in hooks]
-        if form.get("own"):
-            events = {name: [entry for event, entry in entries if event == name] for name, _ in entries}
-            items.append(Machinery(path, json.dumps({"version": form["version"], "hooks": events}, indent=2) + "\n"))
-            continue
         if "version" in form:
             items.append(Setting(path, ("version",), form["version"]))
-        items += [Setting(path, ("hooks", event), entry, listed=True) for event, entry in entries]
-        if "notice" in form and (plan.read(path) or "").count('"command":') < len(entries):
+        for hook in hooks:
+            items.append(
+                Setting(path, ("hooks", form["events"][hook.event]), _entry(client, choices, hook), listed=True)
+            )
+        if "notice" in form and absent(plan, client, choices):
             plan.notices.append(form["notice"])
     return items
 
 
+def absent(plan: Plan, client: str, choices: Choices) -> list[Hook]:
+    """Return the handlers that a client needs and that its settings do not hold exactly as we write them."""
+    form, path, hooks = wiring(client), settings_file(client, choices), hooks_of(plan, client)
+    text = plan.read(path) or ""
+    if "plugin" in form:
+        return [] if to_lf(text) == _plugin(form, choices, hooks) else hooks
+    return [
+        hook for hook in hooks if _entry(client, choices, hook) not in groups(text, path, form["events"][hook.event])
+    ]
+
+
+def unwired(project: Project) -> bool:
+    """Whether some rule waits for a hook that `wmk init` would add."""
+    from working_memory_kit.install.choices import saved
+
+    plan, choices = Plan(project), saved(project)
+    return any(hook.tool for client in choices.clients for hook in absent(plan, client, choices))
+
+
+def groups(text: str, path: str, event: str) -> list[Any]:
+    """Return what a settings file lists for one of its client's events."""
+    with suppress(KeyError, Refused):
+        if isinstance(found := Document(text, path).get(("hooks", event)), list):
+            return found
+    return []
+
+
 def wiring(client: str) -> dict[str, Any]:
-    form: dict[str, Any] = _registry()[client]
+    form: dict[str, Any] = registry.load("hooks")[client]
     return form
 
 
@@ -108,9 +132,3 @@ def _rule_kinds(plan: Plan) -> set[str]:
         return {kind for kind in ("guard", "rewrite", "convert", "after") if f"\n[[{kind}]]" in f"\n{plan.read(RULES)}"}
     except Refused:
         return set()
-
-
-@cache
-def _registry() -> dict[str, Any]:
-    with open(os.path.join(os.path.dirname(registry.__file__), "hooks.toml"), "rb") as file:
-        return tomllib.load(file)

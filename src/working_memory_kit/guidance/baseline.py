@@ -1,0 +1,102 @@
+"""How the work tree stood when a session began: the time, the reflog's length, and the lines of unfinished files.
+
+The time alone tells earlier dirt from the session's own work. The lines refine it, so that one more line in a file
+with 300 uncommitted ones counts as one. Only their checksums are kept.
+"""
+
+import json
+import os
+import stat
+from contextlib import suppress
+
+from working_memory_kit.guidance.session import Session
+from working_memory_kit.guidance.side_git import SideGit
+from working_memory_kit.project import git
+from working_memory_kit.project.root import Project
+
+START, _BEFORE = "start", "before"
+# Up to about 1,500 files, git answers while the hook does its other work.
+_SMALL_INDEX_BYTES = 150_000
+_MOST_FILES, _MOST_LINES, _MOST_BYTES = 100, 10_000, 1_000_000
+
+
+def ask_for_dirt(project: Project) -> SideGit | None:
+    """Start listing the uncommitted files, unless the repo is too large for that to go unnoticed."""
+    repository = git.locate(project.root)
+    if repository is None or _size(os.path.join(repository.git_dir, "index")) > _SMALL_INDEX_BYTES:
+        return None
+    return SideGit(project.root, "status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules", ".")
+
+
+def record(session: Session, dirt: SideGit | None = None) -> None:
+    """Make this moment the session's start."""
+    project, changes = session.project, dirt and dirt.answer()
+    repository = git.locate(project.root)
+    session.drop(START)
+    session.drop(_BEFORE)
+    session.append(START, [str(_size(reflog(repository)) if repository else 0)])
+    if repository and changes:
+        _remember(session, [project.relative(os.path.join(repository.top, line[3:])) for line in changes])
+
+
+def before_edit(session: Session, paths: list[str]) -> None:
+    """Remember files that the session is about to touch for the first time. This serves in a repo of any size."""
+    if started := start_time(session):
+        _remember(session, [path for path in paths if changed_at(session.project, path) < started])
+
+
+def start_time(session: Session) -> int:
+    """Return when the session began, by the file system's clock, or 0 if no hook saw that."""
+    return os.stat(session.file(START)).st_mtime_ns if session.has(START) else 0
+
+
+def reflog(repository: git.Repository) -> str:
+    return os.path.join(repository.git_dir, "logs", "HEAD")
+
+
+def reflog_start(session: Session) -> int:
+    return int(session.lines(START)[0])
+
+
+def remembered(session: Session) -> dict[str, list[int]]:
+    return dict(json.loads(line) for line in reversed(session.lines(_BEFORE)))
+
+
+def changed_at(project: Project, path: str) -> int:
+    """Return when a file last changed. A deletion shows in the nearest folder that is left."""
+    file = os.path.join(project.root, path)
+    while not os.path.lexists(file):
+        file = os.path.dirname(file)
+    status = os.lstat(file)
+    # Only ctime sees a move, and no program can set it; but on Windows it is the time of creation.
+    return max(status.st_ctime_ns, status.st_mtime_ns) if os.name == "nt" else status.st_ctime_ns
+
+
+def line_sums(project: Project, path: str) -> list[int]:
+    """Return a checksum for each line of a file. Anything but a text file counts as one line; a missing one as none."""
+    from zlib import crc32
+
+    file = os.path.join(project.root, path)
+    with suppress(OSError):
+        status = os.lstat(file)
+        if not stat.S_ISREG(status.st_mode) or not project.inside(path):
+            return [status.st_size]
+        with open(file, "rb") as stream:
+            data = stream.read(_MOST_BYTES)
+        return [crc32(data, status.st_size)] if b"\0" in data else list(map(crc32, data.splitlines()))
+    return []
+
+
+def _remember(session: Session, paths: list[str]) -> None:
+    records, room = [], _MOST_LINES
+    for path in paths[:_MOST_FILES]:
+        if _size(os.path.join(session.project.root, path)) < room * 50:
+            sums = line_sums(session.project, path)
+            records.append(json.dumps([path, sums]))
+            room -= len(sums)
+    if records:
+        session.append(_BEFORE, records)
+
+
+def _size(file: str) -> int:
+    return os.path.getsize(file) if os.path.exists(file) else 0

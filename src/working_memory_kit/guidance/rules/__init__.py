@@ -1,0 +1,132 @@
+"""The team's rules, `.wmk/rules.toml`: loading them fast enough for a hook, and finding those that apply."""
+
+import json
+import os
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple
+
+from working_memory_kit import __version__
+from working_memory_kit.guidance.advice import attempt
+from working_memory_kit.project import git
+from working_memory_kit.project.root import Project
+
+FILE = ".wmk/rules.toml"
+SUBJECT = "rules"
+NEED_TRUST = ("rewrite", "convert", "after", "tidy")
+_USER = ("HOME", "XDG_DATA_HOME", "USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
+
+
+class Rule(NamedTuple):
+    kind: str
+    line: int
+    match: str
+    clues: list[str]  # a text that matches holds one of these, in lower case; empty if none are known
+    say: str
+    replace: str
+    glob: list[str]
+    run: list[str]
+    timeout: float
+    older_than_days: float
+
+
+class Book(NamedTuple):
+    """The valid rules of the file, and what is wrong with the others."""
+
+    rules: list[Rule]
+    problems: list[tuple[int, str]]
+    fingerprint: str = ""  # changes with the file's text
+    mark: str = ""  # the file that exists once this user trusts this text; empty if no rule needs that
+
+    @property
+    def trusted(self) -> bool:
+        return os.path.exists(self.mark)
+
+    def of(self, kind: str) -> list[Rule]:
+        return [rule for rule in self.rules if rule.kind == kind]
+
+
+def problems(project: Project) -> list[tuple[int, str]]:
+    """Return the line and description of each fault in the file, patterns that can take too long included."""
+    from working_memory_kit.guidance.rules.parse import read
+    from working_memory_kit.guidance.rules.patterns import SLOW, can_be_slow
+
+    book = read(project)
+    return sorted(book.problems + [(rule.line, SLOW) for rule in book.rules if rule.match and can_be_slow(rule.match)])
+
+
+def matching(project: Project, kind: str, text: str) -> list[Rule]:
+    """Return the rules of a kind whose pattern is found in a text. One that takes too long is logged and skipped."""
+    found = []
+    for rule in _candidates(project, kind, text):
+        from working_memory_kit.guidance.rules import patterns
+
+        with attempt(project, f"{FILE}:{rule.line}"), patterns.time_limit():
+            if patterns.compiled(rule.match, ignore_case=kind == "nudge").search(text):
+                found.append(rule)
+    return found
+
+
+def rewritten(project: Project, command: str) -> str:
+    """Return a command as the first rewrite rule that matches would have it."""
+    for rule in matching(project, "rewrite", command)[:1]:
+        from working_memory_kit.guidance.rules import patterns
+
+        with attempt(project, f"{FILE}:{rule.line}"), patterns.time_limit():
+            return patterns.compiled(rule.match).sub(rule.replace, command)
+    return command
+
+
+def covering(project: Project, kind: str, path: str) -> list[Rule]:
+    """Return the rules of a kind whose globs cover a file."""
+    if not (rules := in_force(project, kind)):
+        return []
+    from working_memory_kit.project.globs import covers
+
+    return [rule for rule in rules if covers(rule.glob, path)]
+
+
+def in_force(project: Project, kind: str) -> list[Rule]:
+    book = load(project)
+    return book.of(kind) if kind not in NEED_TRUST or book.trusted else []
+
+
+def _candidates(project: Project, kind: str, text: str) -> list[Rule]:
+    folded = text.casefold()
+    return [rule for rule in in_force(project, kind) if not rule.clues or any(clue in folded for clue in rule.clues)]
+
+
+@cache
+def load(project: Project) -> Book:
+    """Return the rules, parsing the file only when it has changed.
+
+    The parsed form decides what runs, so it is kept in git's own folder, which no clone can fill and no sandboxed
+    agent can write to, under a key that only this very file, here, for this user, can have.
+    """
+    try:
+        status = os.stat(os.path.join(project.root, FILE))
+    except OSError:
+        return Book([], [])
+    key = [__version__, project.root, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    key += map(os.environ.get, _USER)
+    repository = git.locate(project.root)
+    kept = repository and os.path.join(repository.git_dir, "wmk", f"rules-{os.stat(project.root).st_ino}.json")
+    if kept:
+        with suppress(OSError, ValueError, TypeError), open(kept, "rb") as file:
+            old_key, (rules, *rest) = json.load(file)
+            if old_key == key:
+                return Book([Rule(*rule) for rule in rules], *rest)
+    from working_memory_kit.guidance.rules.parse import read
+
+    book = read(project)
+    if kept:
+        _keep(kept, [key, book])
+    return book
+
+
+def _keep(file: str, value: Any) -> None:
+    with suppress(OSError):
+        os.makedirs(os.path.dirname(file), exist_ok=True)
+        with open(f"{file}.{os.getpid()}", "w", encoding="ascii") as staged:
+            json.dump(value, staged)
+        os.replace(staged.name, file)

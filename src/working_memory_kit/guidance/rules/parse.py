@@ -1,0 +1,143 @@
+"""From the text of `.wmk/rules.toml` to rules. A faulty rule is reported by line and left out; the others stand."""
+
+import re
+import shlex
+import tomllib
+from collections.abc import Iterator
+from typing import Any
+
+from working_memory_kit.guidance.rules import FILE, NEED_TRUST, SUBJECT, Book, Rule, patterns
+from working_memory_kit.project import trust
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import Project
+from working_memory_kit.project.text import digest, to_lf
+
+DEFAULT_SECONDS, MOST_SECONDS = 10, 45
+_REQUIRED = {
+    "nudge": ("match", "say"),
+    "guard": ("match", "say"),
+    "rewrite": ("match", "replace"),
+    "convert": ("glob", "run"),
+    "after": ("glob", "run"),
+    "tidy": ("glob", "older_than_days"),
+}
+_OPTIONAL = {"convert": ("timeout",), "after": ("timeout", "append_file")}
+
+
+def read(project: Project) -> Book:
+    try:
+        text = project.read(FILE)
+    except Refused as refusal:
+        return Book([], [(1, str(refusal))], "unreadable")
+    return parse(project, text.content) if text else Book([], [])
+
+
+def trust_subject(project: Project) -> list[tuple[str, str, list[str]]]:
+    """Return the file's text and what it would run, for `wmk trust`; nothing if no rule needs trust."""
+    text = project.read(FILE)
+    if text is None:
+        return []
+    book = parse(project, text.content)
+    if book.problems:
+        raise Refused("{}:{}: {}".format(FILE, *book.problems[0]))
+    actions = [f"{FILE}:{rule.line} {_action(rule)}" for rule in book.rules if rule.kind in NEED_TRUST]
+    return [(SUBJECT, text.content, actions)] if actions else []
+
+
+def _action(rule: Rule) -> str:
+    files = ", ".join(rule.glob)
+    return {
+        "rewrite": f"rewrites commands that match {rule.match} to: {rule.replace}",
+        "convert": f"reads {files} through: {shlex.join(rule.run)}",
+        "after": f"after an edit of {files}, runs: {shlex.join(rule.run)}",
+        "tidy": f"archives untracked {files} after {rule.older_than_days} days",
+    }[rule.kind]
+
+
+def parse(project: Project, content: str) -> Book:
+    text = to_lf(content)
+    lines, fingerprint = text.split("\n"), digest(f"{project.root}\0{text}")
+    try:
+        document = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        cause, _, place = str(error).partition(" (at ")
+        line = int(found[0]) if (found := re.search(r"\d+", place)) else text.rstrip().count("\n") + 1
+        hint = " Put patterns in 'single quotes'." if "\\" in lines[line - 1] else ""
+        return Book([], [(line, f"This is not TOML ({cause}), so no rule is in force.{hint}")], fingerprint)
+    rules, problems = [], []
+    for kind, tables in document.items():
+        starts = _lines_matching(lines, rf"\s*\[\[\s*[\"']?{re.escape(kind)}[\"']?\s*\]\]")
+        first = (starts or _lines_matching(lines, rf"[\s\[\"']*{re.escape(kind)}\b") or [1])[0]
+        if kind not in _REQUIRED:
+            problems.append((first, f'There is no kind of rule "{kind}". Use one of {", ".join(_REQUIRED)}.'))
+        elif not (isinstance(tables, list) and all(isinstance(table, dict) for table in tables)):
+            problems.append((first, f"Start each {kind} rule with [[{kind}]], in double brackets."))
+        else:
+            for table, start in zip(tables, [*starts, *[first] * len(tables)], strict=False):
+                faults = [(_line_of(lines, start, key), message) for key, message in _faults(kind, table)]
+                problems += faults
+                rules += [] if faults else [_rule(kind, start, table)]
+    mark = trust.mark(project, SUBJECT, text) if any(rule.kind in NEED_TRUST for rule in rules) else ""
+    return Book(sorted(rules, key=lambda rule: rule.line), sorted(problems), fingerprint, mark)
+
+
+def _rule(kind: str, line: int, table: dict[str, Any]) -> Rule:
+    match, glob, run = table.get("match", ""), table.get("glob", []), table.get("run", [])
+    append = run and table.get("append_file", True) and not any("{file}" in word for word in run)
+    return Rule(
+        kind,
+        line,
+        match,
+        clues=patterns.clues(match),
+        say=" ".join(table.get("say", "").split()),
+        replace=table.get("replace", ""),
+        glob=[glob] if isinstance(glob, str) else glob,
+        run=[*run, "{file}"] if append else run,
+        timeout=table.get("timeout", DEFAULT_SECONDS),
+        older_than_days=table.get("older_than_days", 0),
+    )
+
+
+def _faults(kind: str, table: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Yield the key at fault and the message."""
+    known = _REQUIRED[kind] + _OPTIONAL.get(kind, ())
+    for key in _REQUIRED[kind]:
+        if key not in table:
+            yield key, f"This {kind} rule has no `{key}`. Add it."
+    for key, value in table.items():
+        if key not in known:
+            yield key, f"`{key}` is not a key of {kind} rules. They take {', '.join(known)}."
+        elif wanted := _wanted_instead(key, value):
+            yield key, f"`{key}` must be {wanted}."
+        elif key == "match" and (fault := patterns.fault(value, table.get("replace"))):
+            yield fault
+
+
+def _wanted_instead(key: str, value: Any) -> str:
+    words = isinstance(value, list) and value and all(isinstance(word, str) and "\0" not in word for word in value)
+    number = type(value) in (int, float)
+    filled = isinstance(value, str) and value.strip()
+    valid, wanted = {
+        "run": (words and value[0], 'a list of words, such as ["ruff", "check", "{file}"]; there is no shell'),
+        "glob": (words or filled, 'a glob or a list of them, such as "*.pdf"'),
+        "timeout": (number and 0 < value <= MOST_SECONDS, f"a number of seconds, at most {MOST_SECONDS}"),
+        "older_than_days": (number and value >= 0, "a number of days"),
+        "append_file": (isinstance(value, bool), "true or false"),
+        "replace": (isinstance(value, str), "text in quotes"),
+        "say": (filled and len(value) <= 1_000, "text in quotes, of at most 1,000 characters"),
+    }.get(key, (filled, "text in quotes"))
+    return "" if valid else wanted
+
+
+def _lines_matching(lines: list[str], pattern: str) -> list[int]:
+    return [number for number, line in enumerate(lines, 1) if re.match(pattern, line)]
+
+
+def _line_of(lines: list[str], start: int, key: str) -> int:
+    """Return the line of a key in the table that begins at `start`, or `start` if it has none. tomllib does not say."""
+    for number, line in enumerate(lines[start:], start + 1):
+        if line.lstrip().startswith("[["):
+            break
+        if line.partition("=")[0].strip(" \t\"'") == key:
+            return number
+    return start

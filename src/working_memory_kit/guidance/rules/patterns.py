@@ -1,0 +1,112 @@
+"""The regular expressions of rules. They come with the repo, so none may hold up a session."""
+
+import re
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from re import _parser  # type: ignore[attr-defined]
+from typing import Any, NoReturn
+
+from working_memory_kit.project.errors import Refused
+
+SLOW = "This pattern can take too long, and is then skipped. Avoid a repeat inside a repeat, such as (a+)+."
+_EACH_SECONDS, _ALL_SECONDS = 0.05, 0.5
+_spent = [0.0]
+
+
+def compiled(pattern: str, *, ignore_case: bool = False) -> re.Pattern[str]:
+    return re.compile(pattern, re.MULTILINE | (re.IGNORECASE if ignore_case else 0))
+
+
+def fault(pattern: str, replacement: object) -> tuple[str, str] | None:
+    """Return the key at fault and a message, if a pattern or its replacement cannot be used."""
+    if "\b" in pattern:
+        return "match", "In double quotes, \\b is a backspace. Put the pattern in 'single quotes'."
+    key = "match"
+    try:
+        expression, key = compiled(pattern), "replace"
+        if isinstance(replacement, str):
+            expression.sub(replacement, "")
+    except (re.error, IndexError, OverflowError, RecursionError) as error:
+        return key, f"`{key}` is not valid: {error}. Mend it; the rule is off until then."
+    return None
+
+
+@contextmanager
+def time_limit() -> Iterator[None]:
+    """Raise Refused in a match that takes too long, and in every match once the slow ones have used their share."""
+    if _spent[0] > _ALL_SECONDS:
+        raise Refused("This pattern was skipped, since others took too long.")
+    began = time.process_time()
+    try:
+        with _alarm():
+            yield
+    finally:
+        _spent[0] += time.process_time() - began
+
+
+def can_be_slow(pattern: str) -> bool:
+    """Try a pattern on near misses made of its own pieces, which is where backtracking explodes."""
+    if sys.platform == "win32":
+        return False  # nothing could stop the trial
+    words = re.findall(r"\w+|\W", re.sub(r"\\[a-zA-Z]|[()^$+*?|\\]", "\0", pattern).replace("\0", ""))
+    pieces = dict.fromkeys(["a", "1", " ", "a ", "a/", *words[:20], *pattern[:100]])
+    expression = compiled(pattern)
+    try:
+        for lead in dict.fromkeys(["", *(f"{clue}{gap}" for clue in clues(pattern)[:3] for gap in ("", " "))]):
+            for piece in pieces:
+                with _alarm():
+                    expression.search(f"{lead}{piece * 40}\0")
+    except Refused:
+        return True
+    return False
+
+
+def clues(pattern: str) -> list[str]:
+    """Return words of which any match holds one. Looking for them first spares a hook from compiling most patterns."""
+    return _clues(_parser.parse(pattern))
+
+
+def _clues(sequence: Any) -> list[str]:
+    choices, run = [], ""
+    for operator, argument in [*sequence, (None, None)]:
+        # Outside ASCII, and for "i", re's idea of letter case is not casefold's.
+        if operator is _parser.LITERAL and argument < 128 and chr(argument) not in "iI":
+            run += chr(argument).lower()
+            continue
+        choices.append([run])
+        run = ""
+        if operator is _parser.SUBPATTERN:
+            choices.append(_clues(argument[-1]) or [""])
+        elif operator is _parser.BRANCH:
+            choices.append([clue for branch in argument[1] for clue in _clues(branch) or [""]])
+    best = max(choices, key=lambda words: min(map(len, words)))
+    return best if all(best) else []
+
+
+@contextmanager
+def _alarm() -> Iterator[None]:
+    if sys.platform == "win32":
+        # There is no alarm signal, and a match shuts out other threads: all that is left is to end the hook.
+        import faulthandler
+
+        faulthandler.dump_traceback_later(1, exit=True)
+        try:
+            yield
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+        return
+    # Processor time, so that a busy machine does not switch a guard off.
+    earlier = signal.signal(signal.SIGVTALRM, _too_slow)
+    signal.setitimer(signal.ITIMER_VIRTUAL, _EACH_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, earlier)
+
+
+def _too_slow(*_: object) -> NoReturn:
+    raise Refused(SLOW)

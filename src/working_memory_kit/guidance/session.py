@@ -1,0 +1,87 @@
+"""What we remember about one agent session: a few small files under `.wmk/local/sessions/`."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from working_memory_kit.project.root import Project
+from working_memory_kit.project.text import read_bytes
+
+if TYPE_CHECKING:
+    from working_memory_kit.guidance.inject import Injection
+
+_KEEP_SECONDS = 30 * 86_400
+
+
+class Session:
+    def __init__(self, project: Project, name: str, subagent: str = "") -> None:
+        self.project = project
+        self._folder = f"sessions/s-{_plain(name)}"
+        self._seen = f"seen-{_plain(subagent)}"  # a subagent has a context of its own
+
+    def file(self, name: str, *, create: bool = False) -> str:
+        return self.project.local(f"{self._folder}/{name}", create=create)
+
+    def has(self, name: str) -> bool:
+        return os.path.exists(self.file(name))
+
+    def lines(self, name: str) -> list[str]:
+        return (read_bytes(self.file(name), name) or b"").decode(errors="replace").split("\n")[:-1]
+
+    def append(self, name: str, lines: list[str]) -> None:
+        with open(self.file(name, create=True), "ab") as file:
+            file.write("".join(f"{line}\n" for line in lines).encode(errors="replace"))
+
+    def claim(self, name: str) -> bool:
+        """Raise a flag. Of several hooks that try at once, exactly one gets True."""
+        try:
+            os.close(os.open(self.file(name, create=True), os.O_CREAT | os.O_EXCL, 0o666))
+        except FileExistsError:
+            return False
+        return True
+
+    def drop(self, name: str) -> bool:
+        """Remove a file or flag, and return whether it was there."""
+        try:
+            os.remove(self.file(name))
+        except FileNotFoundError:
+            return False
+        return True
+
+    def forget_seen(self) -> None:
+        self.drop(self._seen)
+
+    def unseen(self, choose: "Callable[[set[str]], Injection]") -> str:
+        """Return the text of the entries that `choose` picks from those not yet given, and note them as given.
+
+        Parallel tool calls race for an entry. Each appends its claim, and the first in the file wins.
+        """
+        mine = f"{os.getpid()}.{time.time_ns()}"
+        seen = {line.partition(" ")[2] for line in self.lines(self._seen)}
+        injection = choose(seen)
+        if not injection.text:
+            return ""
+        self.append(self._seen, [f"{mine} {key}" for key in injection.keys])
+        winners = {key: owner for owner, _, key in (line.partition(" ") for line in reversed(self.lines(self._seen)))}
+        lost = {key for key in injection.keys if winners.get(key, mine) != mine}
+        if not lost:
+            return injection.text
+        injection = choose({key for key, owner in winners.items() if owner != mine})
+        self.append(self._seen, [f"{mine} {key}" for key in injection.keys])
+        return injection.text
+
+
+def clear_old_sessions(project: Project) -> None:
+    with os.scandir(project.local("sessions", create=False)) as folders:
+        for folder in folders:
+            if folder.is_dir(follow_symlinks=False) and time.time() - folder.stat().st_mtime > _KEEP_SECONDS:
+                import shutil
+
+                with suppress(OSError):
+                    shutil.rmtree(folder)
+
+
+def _plain(name: str) -> str:
+    return "".join(char if char.isalnum() and char.isascii() else "-" for char in name[-80:])

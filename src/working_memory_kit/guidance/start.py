@@ -1,0 +1,118 @@
+"""The start of a session, and of the fresh context that follows a compaction."""
+
+import os
+import time
+from contextlib import suppress
+
+from working_memory_kit.guidance import baseline, rules
+from working_memory_kit.guidance.advice import Advice, attempt
+from working_memory_kit.guidance.session import Session, clear_old_sessions
+from working_memory_kit.install.active import ensure_active, measure
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import Project
+from working_memory_kit.project.text import read_bytes, to_lf
+
+PRIVATE_SECTION = ".claude/rules/working-memory.local.md"  # as in install/instructions.py, too slow to import here
+_MOST_CHARACTERS = 4_000
+
+
+def at_start(session: Session, advice: Advice, source: str, *, active: bool, section: bool) -> None:
+    """`source` is the client's word for why: startup, new, resume, clear or compact. The rest is as in `greet`."""
+    project, continues = session.project, source == "compact" and session.has(baseline.START)
+    dirt = None if continues else baseline.ask_for_dirt(project)
+    with attempt(project, "making activeContext.md"):
+        if not os.path.lexists(os.path.join(project.root, project.active_path)):
+            ensure_active(project)
+            if project.read(project.active_path):
+                advice.messages.append(f"Created {project.active_path} from its example.")
+    greet(project, advice, active=active, section=section)
+    with attempt(project, "reading the rules"):
+        advice.messages += _rules_news(project)
+    with attempt(project, "saving the session's state"):
+        if not continues:
+            baseline.record(session, dirt)
+        if source not in ("resume", "new"):  # Copilot's "new" can come after the first prompt
+            session.forget_seen()
+        if source not in ("resume", "compact"):
+            session.drop("nudged")
+        _daily_chores(project)
+
+
+def greet(project: Project, advice: Advice, *, active: bool, section: bool) -> None:
+    """Give the standing context. `active` and `section` say that no file of the client's brings those."""
+    with attempt(project, "reading the instructions"):
+        if section and (text := project.read(PRIVATE_SECTION)):
+            lines = to_lf(text.content).split("\n")
+            advice.context.append("\n".join(line for line in lines if not line.startswith(("@", "<!--"))).strip())
+    with attempt(project, "reading activeContext.md"):
+        if active:
+            _give_active(project, advice)
+        _warn_if_over(project, advice)
+    with attempt(project, "listing the facts"):
+        if os.path.isdir(os.path.join(project.root, project.memory_dir, "facts")):
+            from working_memory_kit.guidance.inject import facts_index
+
+            advice.context.append(facts_index(project))
+
+
+def _give_active(project: Project, advice: Advice) -> None:
+    note, limit = project.read(project.active_path), _MOST_CHARACTERS
+    with suppress(Refused):  # The warning logs a bad limit; the note must arrive all the same.
+        limit = project.settings.number("max_lines")
+    if text := to_lf(note.content).strip() if note else "":
+        shown = _first_lines(text, limit)[:_MOST_CHARACTERS]
+        rest = f"\n[The last {len(text) - len(shown)} characters are left out; the file has them.]"
+        advice.context.append(f"{project.active_path}:\n{shown}{rest if len(shown) < len(text) else ''}")
+
+
+def _warn_if_over(project: Project, advice: Advice) -> None:
+    if (active := measure(project)).over:
+        warning = (
+            f"{project.active_path} is over its limit of {project.settings.number('max_lines')} short lines "
+            f"({active.lines} lines, {active.chars} characters). Move what is settled to the other notes."
+        )
+        advice.context.append(warning)
+        advice.messages.append(warning)
+
+
+def _first_lines(text: str, count: int) -> str:
+    lines = text.split("\n")
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    return text if len(filled) <= count else "\n".join(lines[: filled[count]]).rstrip()
+
+
+def _rules_news(project: Project) -> list[str]:
+    """Say what keeps the team's rules from working, once for each text of the file."""
+    book = rules.load(project)
+    if not book.fingerprint or read_bytes(project.local("rules-seen"), "state") == book.fingerprint.encode():
+        return []
+    with open(project.local("rules-seen"), "wb") as file:
+        file.write(book.fingerprint.encode())
+    from working_memory_kit.install.hook_entries import unwired
+
+    news = [f"{rules.FILE}:{line}: {message}" for line, message in book.problems[:1]]
+    if book.mark and not book.trusted:
+        news.append(f"{rules.FILE} has rules that stay off until the user has reviewed them with `wmk trust`.")
+    elif unwired(project):
+        news.append(f"{rules.FILE} has rules whose hooks are not wired yet. `wmk init` does that.")
+    return news
+
+
+def _daily_chores(project: Project) -> None:
+    if _due(project, "cleared"):
+        clear_old_sessions(project)
+    book = rules.load(project)
+    if book.of("tidy") and book.trusted and _due(project, "tidied"):
+        from working_memory_kit.guidance.rules.tidy import start_in_background
+
+        start_in_background(project)
+
+
+def _due(project: Project, name: str) -> bool:
+    """Whether a day has passed since this was last true."""
+    stamp = project.local(name)
+    if os.path.exists(stamp) and abs(time.time() - os.path.getmtime(stamp)) < 86_400:
+        return False
+    with open(stamp, "wb") as file:
+        file.write(b"\n")
+    return True

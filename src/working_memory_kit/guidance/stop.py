@@ -1,0 +1,61 @@
+"""The end of a turn: one reminder in a session, once much has changed and no note has."""
+
+import os
+
+from working_memory_kit.guidance import baseline
+from working_memory_kit.guidance.advice import Advice, attempt
+from working_memory_kit.guidance.session import Session
+from working_memory_kit.guidance.side_git import SideGit
+from working_memory_kit.guidance.work import MOST_COUNTED, own_work
+from working_memory_kit.project import git
+from working_memory_kit.project.root import Project
+
+_UNDER_WAY = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+
+
+def at_stop(session: Session, advice: Advice) -> None:
+    project = session.project
+    if project.private:
+        from working_memory_kit.edit.backup import copy_private_notes
+
+        with attempt(project, "copying the private notes"):
+            copy_private_notes(project)
+    repository = git.locate(project.root)
+    if repository is None or session.has("nudged"):
+        return
+    if any(os.path.exists(os.path.join(repository.git_dir, name)) for name in _UNDER_WAY):
+        return
+    most_files, most_lines = project.settings.number("nudge_files"), project.settings.number("nudge_lines")
+    work = own_work(session, repository)
+    if len(work) <= most_files and sum(work.values()) <= most_lines:
+        return
+    # Updated notes settle the matter for this session too, which spares its later stops the work.
+    if session.claim("nudged") and not _notes_changed(session, work):
+        advice.messages.append(_nudge(project, work))
+
+
+def _notes_changed(session: Session, work: dict[str, int]) -> bool:
+    project = session.project
+    folder = project.relative(project.real(project.memory_dir))
+    if any(path.startswith(f"{folder}/") for path in work):
+        return True
+    since = baseline.start_time(session) or min(baseline.changed_at(project, path) for path in work) + 1
+    ignored = SideGit(project.root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", folder)
+    return any(path.endswith(".md") and baseline.changed_at(project, path) >= since for path in ignored.answer() or [])
+
+
+def _nudge(project: Project, work: dict[str, int]) -> str:
+    from working_memory_kit.detect.stack import is_manifest
+
+    size = _count(len(work), "file") + (f" ({_count(sum(work.values()), 'line')})" if len(work) <= MOST_COUNTED else "")
+    text = (
+        f"This session changed {size} and no note. Update {project.active_path}, and decisionLog.md or "
+        "antipatterns.md if something was decided or abandoned: the update-working-memory skill does it."
+    )
+    if manifests := sorted(filter(is_manifest, work)):
+        text += f"\n{', '.join(manifests[:3])} changed: recheck the Stack in projectOverview.md."
+    return text
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

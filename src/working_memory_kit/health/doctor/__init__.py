@@ -1,0 +1,106 @@
+"""Whether the memory reaches each client: what works, what does not, and the mend."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+
+from working_memory_kit.edit.plan import Plan
+from working_memory_kit.guidance import rules
+from working_memory_kit.guidance.advice import ERROR_LOG
+from working_memory_kit.health import status
+from working_memory_kit.health.doctor.approvals import client_settings
+from working_memory_kit.health.doctor.finding import BROKEN, CAUTION, Finding
+from working_memory_kit.health.doctor.rehearsal import rehearse
+from working_memory_kit.install import environment, hook_entries, kit
+from working_memory_kit.install.choices import saved
+from working_memory_kit.install.survey import Survey
+from working_memory_kit.install.wanted import Choices, Machinery
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import Project
+from working_memory_kit.project.text import read_bytes, to_lf
+
+_LAST_ERRORS = 5
+
+
+def examine(project: Project) -> list[Finding]:
+    """Return what concerns every client first, then each client's own findings."""
+    plan, choices, report = Plan(project), saved(project), status.report(project)
+    earlier = _logged(project)
+    general = [Finding("", BROKEN, problem) for problem in report.problems if " hook. " not in problem]
+    general += [Finding("", CAUTION, caution) for caution in report.cautions]
+    if report.active.over:
+        general.append(Finding("", CAUTION, f"{project.active_path} is over its limit.", "Trim it."))
+    launchers = list(_launchers(plan, choices))
+    clients = []
+    for client in choices.clients:
+        absent = hook_entries.absent(plan, client, choices)
+        clients += _absent(client, choices, absent)
+        if not launchers:
+            present = [hook for hook in hook_entries.hooks_of(plan, client) if hook not in absent]
+            clients += rehearse(project, client, choices, present)
+        clients += client_settings(plan, client, choices)
+    failures = dict.fromkeys(line.split(" ", 2)[-1] for line in _logged(project)[len(earlier) :])
+    general += [Finding("", BROKEN, f"A hook fails at {failure}") for failure in failures]
+    general += [*launchers, *_environment(), *_rules(project), *_earlier_errors(earlier)]
+    return general + clients
+
+
+def _launchers(plan: Plan, choices: Choices) -> Iterator[Finding]:
+    """A launcher comes with the repo, so we run it only if it is our own text."""
+    for item in kit.wanted(plan, choices._replace(clients=(), packs=()), Survey(plan.project)):
+        if isinstance(item, Machinery) and os.path.basename(item.path) in ("wmk", "wmk.cmd", "wmk.ps1"):
+            text = plan.read(item.path)
+            if text is None:
+                yield Finding("", BROKEN, f"{item.path} is missing, so the hooks do nothing.", "Run `wmk init`.")
+            elif to_lf(text) != item.source:
+                mend = "Review it: `wmk init` upgrades it, and with --overwrite-machinery replaces an edited one."
+                yield Finding("", BROKEN, f"{item.path} is not this kit's text, so no hook was run.", mend)
+
+
+def _absent(client: str, choices: Choices, hooks: list[hook_entries.Hook]) -> Iterator[Finding]:
+    path = hook_entries.settings_file(client, choices)
+    events = hook_entries.wiring(client).get("events")
+    if hooks and not events:
+        yield Finding(client, BROKEN, f"{path} is missing, edited or out of date, and was not run.", "Run `wmk init`.")
+    elif hooks:
+        names = ", ".join(dict.fromkeys(events[hook.event] for hook in hooks))
+        yield Finding(client, BROKEN, f"{path} lacks our entry for {names}, or has it changed.", "Run `wmk init`.")
+
+
+def _environment() -> Iterator[Finding]:
+    if environment.is_temporary() and not _installed_for_good():
+        mend = f"Install it for good: {shlex.join(environment.lasting_install())}"
+        yield Finding("", CAUTION, "wmk runs from a temporary environment; hooks stop when that is deleted.", mend)
+    if not shutil.which("git"):
+        yield Finding("", CAUTION, "git is not on PATH, so the stop hook never speaks.", "Install git.")
+
+
+def _installed_for_good() -> bool:
+    found = shutil.which("working-memory-kit")
+    return bool(found and not os.path.realpath(found).startswith(os.path.realpath(sys.prefix)))
+
+
+def _rules(project: Project) -> Iterator[Finding]:
+    for line, message in rules.problems(project):
+        yield Finding("", BROKEN, f"{rules.FILE}:{line}: {message}")
+    if (book := rules.load(project)).mark and not book.trusted:
+        yield Finding("", CAUTION, f"Some rules in {rules.FILE} are off until you trust them.", "Run `wmk trust`.")
+
+
+def _earlier_errors(lines: list[str]) -> Iterator[Finding]:
+    latest = {line.split(" ", 2)[-1]: line for line in lines}
+    shown = sorted(latest.values())[-_LAST_ERRORS:]
+    for line in shown:
+        mend = f"Delete .wmk/local/{ERROR_LOG} to clear this list." if line == shown[-1] else ""
+        yield Finding("", CAUTION, f"Hook error, {line}", mend)
+
+
+def _logged(project: Project) -> list[str]:
+    with suppress(Refused):
+        return (
+            (read_bytes(project.local(ERROR_LOG, create=False), ERROR_LOG) or b"").decode(errors="replace").splitlines()
+        )
+    return []

@@ -1,0 +1,72 @@
+"""Settings of the clients' own that switch our hooks off without a word."""
+
+import hashlib
+import json
+import os
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from working_memory_kit.edit.jsonc import Document
+from working_memory_kit.edit.plan import Plan
+from working_memory_kit.health.doctor.finding import BROKEN, CAUTION, WORKS, Finding
+from working_memory_kit.install import hook_entries
+from working_memory_kit.install.wanted import Choices
+from working_memory_kit.project.errors import Refused
+
+
+def client_settings(plan: Plan, client: str, choices: Choices) -> Iterator[Finding]:
+    form, path = hook_entries.wiring(client), hook_entries.settings_file(client, choices)
+    for file in dict.fromkeys((path, form.get("private_file", path))) if "off" in form else ():
+        with suppress(KeyError, Refused):
+            if Document(plan.read(file) or "{}", file).get(tuple(form["off"]["keys"])) == form["off"]["value"]:
+                yield Finding(
+                    client, BROKEN, f"{'.'.join(form['off']['keys'])} in {file} turns hooks off.", "Remove it."
+                )
+    if client == "claude":
+        with suppress(Refused):
+            if Document(plan.read(path) or "{}", path).commented:
+                yield Finding(
+                    client, BROKEN, f"{path} has a comment or a trailing comma, so it is ignored.", "Remove it."
+                )
+    if client == "codex":
+        yield from _codex_approval(plan, path)
+    if "reminder" in form:
+        yield Finding(client, WORKS, form["reminder"])
+
+
+def _codex_approval(plan: Plan, path: str) -> Iterator[Finding]:
+    """Codex keeps, for each hook that the user approved, a hash of it under its file, event and position."""
+    states, text, waiting, total = _codex_states(), plan.read(path) or "", set(), 0
+    file = os.path.normpath(os.path.join(plan.project.root, path))
+    for event in hook_entries.wiring("codex")["events"].values():
+        name = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
+        for position, group in enumerate(hook_entries.groups(text, path, event)):
+            with suppress(LookupError, TypeError, AttributeError):  # The user's own groups can have any shape.
+                if hook_entries.is_kit_hook(group["hooks"][0]["command"]):
+                    total += 1
+                    state = states.get(f"{file}:{name}:{position}:0", {})
+                    if state.get("trusted_hash") != _codex_hash(name, group) or state.get("enabled") is False:
+                        waiting.add(event)
+    if waiting:
+        message = f"These hooks are not approved, so Codex skips them: {', '.join(sorted(waiting))}."
+        yield Finding("codex", CAUTION, message, "Open Codex here, trust the folder, and approve them in /hooks.")
+    elif total:
+        yield Finding("codex", WORKS, "You have approved the hooks in Codex.")
+
+
+def _codex_states() -> Any:
+    home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+    with suppress(OSError, ValueError, KeyError, TypeError), open(os.path.join(home, "config.toml"), "rb") as file:
+        return tomllib.load(file)["hooks"]["state"]
+    return {}
+
+
+def _codex_hash(event: str, group: dict[str, Any]) -> str:
+    handler = group["hooks"][0]
+    command = handler["commandWindows" if os.name == "nt" else "command"]
+    hooks = [{"type": "command", "command": command, "timeout": handler["timeout"], "async": False}]
+    identity = json.dumps(group | {"event_name": event, "hooks": hooks}, sort_keys=True, separators=(",", ":"))
+    return f"sha256:{hashlib.sha256(identity.encode()).hexdigest()}"

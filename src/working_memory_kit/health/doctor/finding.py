@@ -1,0 +1,12 @@
+"""One line of the doctor's report."""
+
+from typing import NamedTuple
+
+WORKS, CAUTION, BROKEN = "ok", "warning", "error"
+
+
+class Finding(NamedTuple):
+    client: str  # empty when it concerns them all
+    status: str
+    message: str
+    mend: str = ""

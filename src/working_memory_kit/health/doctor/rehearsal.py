@@ -1,0 +1,77 @@
+"""Running the hook lines as a client would. The lines are the kit's own, never read from the repo."""
+
+import json
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator
+
+from working_memory_kit.guidance.advice import REHEARSAL
+from working_memory_kit.health.doctor.finding import BROKEN, WORKS, Finding
+from working_memory_kit.install import hook_entries
+from working_memory_kit.install.hook_entries import Hook
+from working_memory_kit.install.wanted import Choices
+from working_memory_kit.project.root import Project
+
+_SECONDS = 10
+_NOT_FOUND = "Install wmk for good (pipx or uv tool), or run `wmk init` so that the launcher learns where it is."
+
+
+def rehearse(project: Project, client: str, choices: Choices, hooks: list[Hook]) -> Iterator[Finding]:
+    events = dict.fromkeys(hook.event for hook in hooks)
+    if events and "plugin" in hook_entries.wiring(client):
+        events = dict.fromkeys(("session-start", "prompt", *events, "stop"))
+    working, slowest = [], 0.0
+    for event in events:
+        began = time.monotonic()
+        if fault := _fault(project, _argv(client, choices, event)):
+            yield Finding(client, BROKEN, f"The {event} hook {fault}.", _NOT_FOUND)
+            return  # The others would fail alike.
+        working.append(event)
+        slowest = max(slowest, time.monotonic() - began)
+    if working:
+        yield Finding(client, WORKS, f"Hooks answer within {slowest * 1000:.0f} ms: {', '.join(working)}.")
+
+
+def _argv(client: str, choices: Choices, event: str) -> list[str]:
+    form = hook_entries.wiring(client)
+    if "plugin" in form:
+        start = ["cmd", "/d", "/c", os.path.normpath(f"{choices.launcher}.cmd")] if os.name == "nt" else []
+        return [*(start or ["sh", choices.launcher]), "hook", event, "--client", client]
+    handler = hook_entries.handler(client, choices, event)
+    if os.name != "nt":
+        return ["sh", "-c", handler["command"]]
+    if client == "claude" and (bash := _git_bash()):
+        return [bash, "-c", handler["command"]]
+    line = handler[form.get("windows", ["command"])[0]]
+    wrapped = f"$input | & {{ $input | {line} }}" if form.get("piped") else line
+    return [shutil.which("pwsh") or "powershell", "-NoProfile", "-Command", wrapped]
+
+
+def _git_bash() -> str | None:
+    """The `bash` on a Windows PATH is usually WSL's, so look beside git."""
+    git = shutil.which("git")
+    return git and shutil.which("bash", path=os.path.join(os.path.dirname(os.path.dirname(git)), "bin"))
+
+
+def _fault(project: Project, argv: list[str]) -> str:
+    payload = {"session_id": "doctor", "cwd": project.root, "prompt": "Are the hooks working?", "tool_name": "Edit"}
+    environment = os.environ | {REHEARSAL: "1", "CLAUDE_PROJECT_DIR": project.root}
+    try:
+        done = subprocess.run(
+            argv,
+            cwd=project.root,
+            env=environment,
+            input=json.dumps(payload).encode(),
+            capture_output=True,
+            timeout=_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        return f"gave no answer in {_SECONDS} seconds"
+    except OSError as error:
+        return f"cannot start, as {argv[0]} did not run ({error.strerror})"
+    if done.stdout.startswith(b'{"rehearsed"'):
+        return ""
+    complaint = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+    return f"does not reach wmk ({complaint})" if complaint else "does not reach wmk"

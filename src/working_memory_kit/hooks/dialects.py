@@ -1,0 +1,151 @@
+"""What each client can be told, and in which words. No reply ever approves a tool call or starts another turn."""
+
+import os
+from typing import Any
+
+from working_memory_kit.hooks.payload import Payload
+
+Reply = dict[str, Any]
+
+_EVENT_NAMES = {
+    "session-start": "SessionStart",
+    "prompt": "UserPromptSubmit",
+    "pre-tool": "PreToolUse",
+    "post-tool": "PostToolUse",
+}
+
+
+class Claude:
+    """Claude Code's protocol, from which the others depart."""
+
+    gets_active = True  # an import or a setting brings activeContext.md
+    gets_private_active = True  # the same, in a private install
+    gets_private_section = True  # it loads that install's instructions by itself
+    keeps_greeting = False  # the start hook's text outlasts a compaction that no start hook follows
+    hears_before_tools = True
+    can_rewrite = True  # without skipping the user's approval
+    can_redirect = True
+    has_read_tool = True
+
+    def shows_messages(self, event: str) -> bool:
+        return True
+
+    def greets(self, source: str) -> bool:
+        return True
+
+    def context(self, event: str, text: str) -> Reply:
+        return self.nested(event, additionalContext=text)
+
+    def message(self, text: str) -> Reply:
+        return {"systemMessage": text}
+
+    def refuse(self, reason: str) -> Reply:
+        return self.nested("pre-tool", permissionDecision="deny", permissionDecisionReason=reason)
+
+    def change(self, arguments: dict[str, Any]) -> Reply:
+        return self.nested("pre-tool", updatedInput=arguments)
+
+    def nested(self, event: str, **fields: Any) -> Reply:
+        return {"hookSpecificOutput": {"hookEventName": _EVENT_NAMES[event], **fields}}
+
+
+class Copilot(Claude):
+    """The cloud agent, or an unknown host of `.github/hooks`: some read the nested form and some the flat one."""
+
+    gets_private_active = False
+
+    def context(self, event: str, text: str) -> Reply:
+        return super().context(event, text) | ({} if event == "pre-tool" else {"additionalContext": text})
+
+
+class CopilotCli(Copilot):
+    def shows_messages(self, event: str) -> bool:
+        return event == "stop"  # where a progress line is the whole reply
+
+    def message(self, text: str) -> Reply:
+        return {"type": "progress", "message": text}
+
+
+class VsCode(Copilot):
+    gets_active = False
+
+
+class Codex(Claude):
+    gets_active = gets_private_active = gets_private_section = False
+    can_rewrite = can_redirect = has_read_tool = False  # it takes a rewrite only together with an "allow"
+
+    def greets(self, source: str) -> bool:
+        return source != "resume"  # the first greeting is still there
+
+
+class Gemini(Claude):
+    gets_private_active = gets_private_section = hears_before_tools = False
+    can_redirect = False  # it will not read a git-ignored file
+
+    def refuse(self, reason: str) -> Reply:
+        return {"decision": "deny", "reason": reason}
+
+    def change(self, arguments: dict[str, Any]) -> Reply:
+        return self.nested("pre-tool", tool_input=arguments)
+
+    def nested(self, event: str, **fields: Any) -> Reply:
+        names = _EVENT_NAMES | {"prompt": "BeforeAgent", "pre-tool": "BeforeTool", "post-tool": "AfterTool"}
+        return {"hookSpecificOutput": {"hookEventName": names[event], **fields}}
+
+
+class Cursor(Claude):
+    gets_active = gets_private_active = gets_private_section = hears_before_tools = False
+    keeps_greeting = True
+    can_rewrite = can_redirect = False  # whether it then still asks the user is not documented
+
+    def shows_messages(self, event: str) -> bool:
+        return False
+
+    def context(self, event: str, text: str) -> Reply:
+        return {"additional_context": text} | ({"continue": True} if event == "prompt" else {})
+
+    def refuse(self, reason: str) -> Reply:
+        return {"permission": "deny", "user_message": reason, "agent_message": reason}
+
+
+class OpenCode(Claude):
+    """Our own plugin, which applies these replies."""
+
+    gets_private_active = gets_private_section = hears_before_tools = False
+
+    def context(self, event: str, text: str) -> Reply:
+        return {"context": text}
+
+    def message(self, text: str) -> Reply:
+        return {"message": text}
+
+    def refuse(self, reason: str) -> Reply:
+        return {"deny": reason}
+
+    def change(self, arguments: dict[str, Any]) -> Reply:
+        return {"input": arguments}
+
+
+DIALECTS: dict[str, type[Claude]] = {
+    "claude": Claude,
+    "copilot": Copilot,
+    "codex": Codex,
+    "gemini": Gemini,
+    "cursor": Cursor,
+    "opencode": OpenCode,
+}
+
+
+def host_of(client: str, payload: Payload) -> str:
+    """Return the client that is really calling. Copilot and Cursor also run the hooks in Claude's settings."""
+    if client == "claude" and "cursor_version" in payload.fields:
+        return "cursor"
+    return "copilot" if client == "claude" and "timestamp" in payload.fields else client
+
+
+def dialect_of(host: str, payload: Payload) -> Claude:
+    if host == "copilot" and os.environ.get("COPILOT_CLI"):
+        return CopilotCli()
+    if host == "copilot" and (os.environ.get("VSCODE_PID") or "copilot-chat" in payload.text("transcript_path")):
+        return VsCode()
+    return DIALECTS[host]()

@@ -1,0 +1,136 @@
+"""From a client's event to the guidance for it, and back to a reply. Each event imports only what it needs."""
+
+from working_memory_kit.guidance.advice import Advice, attempt
+from working_memory_kit.guidance.session import Session
+from working_memory_kit.hooks.dialects import Claude, Reply
+from working_memory_kit.hooks.payload import Payload
+from working_memory_kit.project.root import Project
+
+_PRINTERS = ("cat", "type", "Get-Content")
+
+
+class Call:
+    """One run of a hook."""
+
+    def __init__(self, project: Project, host: str, dialect: Claude, payload: Payload) -> None:
+        self.project, self.dialect, self.payload = project, dialect, payload
+        name = payload.text("session_id", "sessionId", "conversation_id") or host
+        self.session = Session(project, name, payload.text("agent_id"))
+        self.advice = Advice()
+
+    def answer(self, event: str) -> Reply:
+        with attempt(self.project, event):
+            EVENTS[event](self)
+        return self._reply(event)
+
+    def rehearse(self, event: str) -> Reply:
+        """As `answer`, for `wmk doctor`: no session begins, so nothing is tidied and no notice is used up."""
+        if event != "session-start":
+            return self.answer(event)
+        self._greet()
+        return self._reply(event)
+
+    def session_start(self) -> None:
+        from working_memory_kit.guidance.start import at_start
+
+        source = self.payload.text("source")
+        at_start(self.session, self.advice, source, **self._lacks())
+        if not self.dialect.greets(source):
+            self.advice.context.clear()
+
+    def pre_compact(self) -> None:
+        """For clients that run no start hook after a compaction: the next prompt stands in for it."""
+        self.session.forget_seen()
+        if not self.dialect.keeps_greeting:
+            self.session.claim("greeting-lost")
+
+    def prompt(self) -> None:
+        from working_memory_kit.guidance.turn import at_prompt
+
+        with attempt(self.project, "catching up"):
+            if self.session.drop("greeting-lost"):
+                self._greet()
+            if unsaid := self.session.lines("unsaid"):
+                self.advice.messages += unsaid
+                self.session.drop("unsaid")
+        at_prompt(self.session, self.advice, self.payload.text("prompt"))
+
+    def pre_tool(self) -> None:
+        from working_memory_kit.guidance import turn
+
+        tool, dialect = self.payload.tool, self.dialect
+        if tool == "edit" and dialect.hears_before_tools:
+            turn.before_edit(self.session, self.advice, self._paths())
+        if tool == "shell":
+            turn.before_shell(self.session, self.advice, self.payload.command, can_rewrite=dialect.can_rewrite)
+        if tool == "read" or (tool == "shell" and not dialect.has_read_tool and not self.advice.refusal):
+            for path in self._paths() if tool == "read" else self._printed_paths():
+                turn.before_read(self.project, self.advice, path, can_redirect=dialect.can_redirect)
+
+    def post_tool(self) -> None:
+        from working_memory_kit.guidance import turn
+
+        if self.payload.tool == "edit":
+            if not self.dialect.hears_before_tools:
+                turn.entries_about(self.session, self.advice, self._paths())
+            turn.after_edit(self.project, self.advice, self._paths())
+
+    def stop(self) -> None:
+        from working_memory_kit.guidance.stop import at_stop
+
+        at_stop(self.session, self.advice)
+        if self.advice.messages and not self.dialect.shows_messages("stop"):
+            self.session.append("unsaid", self.advice.messages)
+            self.advice.messages.clear()
+
+    def _greet(self) -> None:
+        from working_memory_kit.guidance.start import greet
+
+        greet(self.project, self.advice, **self._lacks())
+
+    def _lacks(self) -> dict[str, bool]:
+        dialect, private = self.dialect, self.project.private
+        return {
+            "active": not (dialect.gets_private_active if private else dialect.gets_active),
+            "section": private and not dialect.gets_private_section,
+        }
+
+    def _paths(self) -> list[str]:
+        return self.payload.paths(self.project, self.payload.named_files())
+
+    def _printed_paths(self) -> list[str]:
+        """Return the file of a shell command that does nothing but print one."""
+        if not self.payload.command.lstrip().startswith(_PRINTERS):
+            return []
+        import shlex
+
+        try:
+            program, name = shlex.split(self.payload.command)
+        except ValueError:
+            return []
+        return self.payload.paths(self.project, [name]) if program in _PRINTERS else []
+
+    def _reply(self, event: str) -> Reply:
+        advice, dialect, arguments = self.advice, self.dialect, self.payload.arguments
+        if advice.refusal:
+            return dialect.refuse(advice.refusal)
+        if advice.command:
+            return dialect.change(arguments | {"command": advice.command})
+        if advice.file:
+            kept = {key: value for key, value in arguments.items() if key != "pages"}  # only a PDF has those
+            return dialect.change(kept | {self.payload.path_key: advice.file})
+        context, messages = list(filter(None, advice.context)), advice.messages
+        if not dialect.shows_messages(event):
+            context, messages = context + [f"Tell the user: {text}" for text in messages if text not in context], []
+        reply = dialect.context(event, "\n\n".join(context)) if context else {}
+        return reply | (dialect.message("working memory: " + "\n".join(messages)) if messages else {})
+
+
+EVENTS = {
+    "session-start": Call.session_start,
+    "prompt": Call.prompt,
+    "pre-tool": Call.pre_tool,
+    "post-tool": Call.post_tool,
+    "pre-compact": Call.pre_compact,
+    "stop": Call.stop,
+}

@@ -1,0 +1,96 @@
+"""What a client sends on stdin. Clients name the same things differently, and any field may be absent or ill-typed."""
+
+import _thread
+import json
+import os
+from contextlib import suppress
+from typing import Any
+
+from working_memory_kit.project.root import Project
+from working_memory_kit.project.text import MAX_FILE_BYTES
+
+_WAIT_SECONDS = 0.7
+_TOOLS = {
+    "shell": "bash powershell shell run_shell_command run_in_terminal exec_command",
+    "read": "read view read_file",
+    "edit": "edit write multiedit notebookedit create patch apply_patch write_file replace strreplace create_file "
+    "editfiles insert_edit_into_file replace_string_in_file multi_replace_string_in_file edit_notebook_file",
+}
+_PATH_KEYS = ("file_path", "filePath", "path", "notebook_path")
+_PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+
+
+class Payload:
+    def __init__(self, fields: dict[str, Any]) -> None:
+        self.fields = fields
+        arguments = fields.get("tool_input", fields.get("toolArgs"))
+        if isinstance(arguments, str):
+            arguments = _as_object(arguments) or {"input": arguments}
+        self.arguments: dict[str, Any] = arguments if isinstance(arguments, dict) else {}
+
+    def text(self, *keys: str) -> str:
+        """Return the first of these fields that holds text."""
+        return next(iter(_strings(self.fields, keys)), "")
+
+    @property
+    def tool(self) -> str:
+        """The kind of tool: shell, read, edit, or "" for any other."""
+        name = self.text("tool_name", "toolName").lower()
+        return next((kind for kind, names in _TOOLS.items() if name in names.split()), "")
+
+    @property
+    def command(self) -> str:
+        return next(iter(_strings(self.arguments, ("command",))), "")
+
+    @property
+    def path_key(self) -> str:
+        return next((key for key in _PATH_KEYS if key in self.arguments), _PATH_KEYS[0])
+
+    def named_files(self) -> list[str]:
+        """Return the files that a read or edit tool was given: directly, in a list, or in the text of a patch."""
+        names = _strings(self.arguments, _PATH_KEYS)
+        for items in (self.arguments.get(key) for key in ("files", "replacements")):
+            for item in items if isinstance(items, list) else ():
+                names += _strings(item if isinstance(item, dict) else {"path": item}, _PATH_KEYS)
+        for patch in _strings(self.arguments, ("command", "input", "patch", "patchText")):
+            names += [line.partition(": ")[2].strip() for line in patch.split("\n") if line.startswith(_PATCH_HEADS)]
+        return names
+
+    def paths(self, project: Project, names: list[str]) -> list[str]:
+        """Return the root-relative paths of those named files that lie in the project."""
+        folder = self.text("cwd") or os.getcwd()
+        files = (project.inside(os.path.abspath(os.path.join(folder, name))) for name in names if "\0" not in name)
+        return list(dict.fromkeys(project.relative(file) for file in files if file and file != project.root))
+
+
+def read_stdin() -> Payload:
+    """Return the payload as soon as it is whole, or an empty one. Some clients never close the stream."""
+    found: dict[str, Any] = {}
+    finished = _thread.allocate_lock()
+
+    def read() -> None:
+        data = bytearray()
+        with suppress(OSError):
+            while not found and not os.isatty(0) and len(data) < MAX_FILE_BYTES and (chunk := os.read(0, 1 << 20)):
+                data += chunk
+                if data[-64:].rstrip().endswith(b"}"):
+                    found.update(_as_object(data.decode(errors="replace").lstrip("\ufeff")))
+        finished.release()
+
+    # A thread, since Windows cannot poll a pipe; the low-level kind, since `threading` is slow to import.
+    finished.acquire()
+    _thread.start_new_thread(read, ())
+    finished.acquire(timeout=_WAIT_SECONDS)
+    return Payload(dict(found))
+
+
+def _as_object(text: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _strings(fields: dict[str, Any], keys: tuple[str, ...]) -> list[str]:
+    return [value for value in map(fields.get, keys) if isinstance(value, str) and value]

@@ -1,0 +1,90 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hook_support import REDIS_PROMPT, add_entries, errors, hook, nested, start, use
+
+INVOICE = "src/billing/invoice.py"
+
+
+@pytest.fixture
+def project(installed):
+    add_entries(installed)
+    start(installed)
+    yield installed
+    assert errors(installed) == ""
+
+
+def ask(repo, **fields):
+    return nested(hook(repo, "prompt", prompt=REDIS_PROMPT, **fields))
+
+
+def test_an_entry_comes_once_between_compactions(project):
+    assert "MARK-REDIS" in ask(project)
+    assert ask(project) == ""
+    start(project, source="resume")
+    assert ask(project) == ""
+    start(project, source="compact")
+    assert "MARK-REDIS" in ask(project)
+
+
+def test_another_session_or_a_subagent_gets_it_too(project):
+    ask(project)
+
+    assert "MARK-REDIS" in ask(project, session_id="two")
+    assert "MARK-REDIS" in ask(project, agent_id="helper")
+
+
+def test_copilots_late_start_hook_does_not_make_it_come_again(project):
+    assert "MARK-REDIS" in ask(project, client="copilot", session_id="two")
+    start(project, "copilot", "new", session_id="two")
+
+    assert ask(project, client="copilot", session_id="two") == ""
+
+
+def test_an_unrelated_prompt_or_file_gets_silence(project):
+    assert hook(project, "prompt", prompt="Rename this variable") == {}
+    assert use(project, "Edit", "src/other.py") == {}
+    assert use(project, "Read", INVOICE) == {}
+    assert use(project, "Edit", f"../elsewhere/{INVOICE}") == {}
+
+
+def test_one_setting_turns_injection_off(project):
+    project.append(".working-memoryrc", "WORKING_MEMORY_INJECT=false\n")
+
+    assert ask(project) == ""
+    assert use(project, "Edit", INVOICE) == {}
+
+
+@pytest.mark.parametrize(
+    ("client", "tool", "arguments"),
+    [
+        ("claude", "Write", {"file_path": "billing/invoice.py"}),
+        ("copilot", "Edit", {"path": "billing/invoice.py"}),
+        ("copilot", "editFiles", {"files": ["main.py", "billing/invoice.py"]}),
+        ("copilot", "multi_replace_string_in_file", {"replacements": [{"filePath": "billing/invoice.py"}]}),
+        ("codex", "apply_patch", {"command": "*** Begin Patch\r\n*** Update File: billing/invoice.py\r\n@@\r\n"}),
+    ],
+)
+def test_an_edit_brings_the_entries_about_its_file_and_approves_nothing(project, client, tool, arguments):
+    reply = hook(project, "pre-tool", client, tool_name=tool, tool_input=arguments, cwd=str(project.root / "src"))
+
+    assert "MARK-CENTS" in nested(reply)
+    assert list(reply) == ["hookSpecificOutput"]
+    assert list(reply["hookSpecificOutput"]) == ["hookEventName", "additionalContext"]
+
+
+def test_gemini_hears_of_them_after_the_edit(project):
+    assert use(project, "replace", INVOICE, client="gemini") == {}
+
+    reply = use(project, "replace", INVOICE, "post-tool", "gemini")
+
+    assert nested(reply, "hookEventName") == "AfterTool"
+    assert "MARK-CENTS" in nested(reply)
+
+
+def test_parallel_edits_bring_an_entry_once(project):
+    ask(project)
+    with ThreadPoolExecutor(6) as pool:
+        replies = list(pool.map(lambda number: use(project, "Edit", f"src/billing/{number}.py"), range(6)))
+
+    assert sum("MARK-CENTS" in nested(reply) for reply in replies) == 1
