@@ -14,6 +14,10 @@ FACTS_BUDGET = 800
 
 _FOR_PROMPT = "Project notes that may bear on this (`wmk show ID` prints one whole):"
 _FOR_PATHS = "Project notes that apply to the file being edited (`wmk show ID` prints one whole):"
+# The evidence that an entry needs. One rare word in its title gives about 2, and one in its body about 1.
+_CLEAR = 1.7
+_RUNNER_UP = 0.7  # the share of the best entry's score that another needs
+_MOST_CONSIDERED = 8
 _MOST_FOR_PROMPT = 3
 _MOST_FOR_PATHS = 4
 
@@ -25,18 +29,27 @@ class Injection(NamedTuple):
 
 def for_prompt(project: Project, prompt: str, seen: Container[str]) -> Injection:
     """Return the entries that clearly match a prompt."""
-    from working_memory_kit.memory.rank import Effort, rank
-    from working_memory_kit.memory.terms import terms_of
+    from working_memory_kit.memory.rank import Effort, Ranking
+    from working_memory_kit.memory.terms import sentences_of
 
-    terms = terms_of(prompt)
-    if all(term.common for term in terms):
+    sentences = sentences_of(prompt)
+    if not sentences:
         return Injection()
+    # A long prompt is mostly pasted matter, and the request stands at one of its ends.
+    ends_first = sorted(range(len(sentences)), key=lambda at: min(at, len(sentences) - 1 - at))
+    terms = list(dict.fromkeys(term for at in ends_first for term in sentences[at]))
 
     def choose(index: Index) -> Injection:
-        scores = rank(index, terms, Effort(terms=24, matches=400, thorough=False)).scores[:10]
-        bar = 4 + log(index.size() + 30)
-        current = [(entry, score) for row, score in scores if score >= bar and _holds(entry := index.entry(row))]
-        best = [entry for entry, score in current[:_MOST_FOR_PROMPT] if score >= 0.7 * current[0][1]]
+        ranking = Ranking(index, terms, Effort(words=32, matches=400, thorough=False))
+        # The more sentences and entries there are, the likelier it is that two of them match by chance.
+        bar = _CLEAR + log(len(sentences)) / 2 + log(1 + index.size() / 200) / 12
+        clear = [
+            (entry, score)
+            for row, score in ranking.scores()[:_MOST_CONSIDERED]
+            if any(ranking.evidence(row, part) >= bar for part in (terms, *sentences))
+            and _holds(entry := index.entry(row))
+        ]
+        best = [entry for entry, score in clear[:_MOST_FOR_PROMPT] if score >= _RUNNER_UP * clear[0][1]]
         return _compose(_FOR_PROMPT, [entry for entry in best if _key(entry) not in seen], [t.words for t in terms])
 
     return _ask(project, choose)

@@ -1,13 +1,12 @@
 """The sentence model behind `--semantic`. It is downloaded once, and runs on this machine."""
 
 import os
-from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 import onnxruntime
 import platformdirs
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, Truncation
 
 from working_memory_kit.project.errors import Refused
 
@@ -27,12 +26,12 @@ class Embedder:
         words, weights = (_downloaded(folder, name) for name in _FILES)
         onnxruntime.disable_telemetry_events()
         try:
-            self._tokenizer: Any = Tokenizer.from_file(words)
+            tokenizer = Tokenizer.from_file(words)
+            tokenizer.truncation, tokenizer.padding = Truncation(max_length=_MOST_TOKENS), None
+            self._tokenizer = tokenizer.compile()
             self._model = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
-        except Exception as error:  # Neither library has a narrower class.
+        except Exception as error:  # ONNX Runtime's errors have no narrower base class.
             raise Refused(f"The model in {folder} is damaged. Delete that folder to download it again.") from error
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
-        self._tokenizer.no_padding()
 
     def embed(self, texts: list[str]) -> Vectors:
         """Return one unit vector for each text. Each runs alone: on a CPU, padding costs more than batching saves."""

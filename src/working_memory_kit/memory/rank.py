@@ -1,4 +1,4 @@
-"""Scoring entries against a query: BM25, with titles and keywords as fields of their own.
+"""Scoring entries against a query: BM25, with a bonus for titles and keywords, looser spellings and word pairs.
 
 SQLite's own ranking cannot tell a rare word from a common one in a memory of five entries, and takes no variants.
 So it is asked for one spelling at a time, only for how strongly each entry holds it, and the rest is done here.
@@ -14,78 +14,101 @@ from working_memory_kit.memory.terms import Term
 _PRIOR_ENTRIES = 30
 _PRIOR_SHARE = 0.01
 _PRIOR_SHARE_COMMON = 0.3
+
 _COMMON_WEIGHT = 0.6
-_NAMED_BONUS = 0.8  # for a word in the title or the keywords
-_PAIR_WEIGHT = 0.3
-_BODY = 1.0
+_PAIR_WEIGHT = 0.5
+_LACK_WEIGHT = 0.3
+_NAMED_BONUS = 1.0  # for a word in the title or the keywords
+_MOST_STRENGTH = 2.2  # BM25's own limit for one word, which a group of them must not pass
 _SHORTLIST = 100
+_STRENGTHS = "SELECT rowid, bm25(words, 0, 0.7, 0.7), bm25(words, 1, 1, 0) FROM words WHERE words MATCH ?"
+
+Scores = list[tuple[int, float]]  # rows, best first
 
 
 class Effort(NamedTuple):
     """Limits that keep a search's time flat as the memory grows."""
 
-    terms: int  # how many of a query's terms are tried
+    words: int  # how many of a query's words are tried
     matches: int  # how many matches are scored, rarest term first
-    thorough: bool  # whether the remaining terms still count for the best entries
+    thorough: bool  # whether the remaining words still count for the best entries
 
 
-class Ranking(NamedTuple):
-    scores: list[tuple[int, float]]  # rows, best first
-    weights: dict[Term, float]  # what each term could add
-    held: dict[int, dict[Term, float]]
+class Ranking:
+    """The entries that match some terms."""
 
-
-def rank(index: Index, terms: list[Term], effort: Effort, among: set[int] | None = None) -> Ranking:
-    size = index.size()
-    terms = sorted(terms, key=lambda term: (term.is_pair, term.common))[: effort.terms]
-    most = size if effort.thorough else effort.matches
-    counts = {term: _count(index, term.exact, most) for term in terms if not term.is_pair}
-    frequent = {term.words for term, count in counts.items() if count > effort.matches}
-    pairs = [term for term in terms if term.is_pair and (effort.thorough or frequent.isdisjoint(term.words.split()))]
-    counts |= {term: _count(index, term.exact, most) for term in pairs}
-    held: dict[int, dict[Term, float]] = {}
-    allowance = effort.matches
-    for term in sorted(counts, key=counts.__getitem__):
-        for query, worth in [(term.exact, 1.0), *term.variants()]:
-            is_exact = query == term.exact
-            count = counts[term] if is_exact else _count(index, query, min(most, max(allowance, 0)))
-            if not count or (query.endswith("*") and count == counts[term]):
-                continue
-            shortlist = None
-            if count > allowance and not (is_exact and effort.thorough and not held):
-                if not (is_exact and effort.thorough):
-                    continue
-                shortlist = [row for row, _ in _totals(held)[:_SHORTLIST]]
+    def __init__(self, index: Index, terms: list[Term], effort: Effort, among: set[int] | None = None) -> None:
+        self._db, self._among = index.db, among
+        self._allowance = effort.matches
+        self._size = index.size()
+        self._credit: dict[int, dict[Term, float]] = {}  # what each term gave each row
+        tried = sorted((term for term in terms if not term.is_pair), key=lambda term: term.common)[: effort.words]
+        most = self._size if effort.thorough else effort.matches
+        self._counts = {term: self._count(term.exact, most) for term in tried}
+        words = sorted(self._counts, key=self._counts.__getitem__)
+        frequent = []
+        for term in words:
+            if self._counts[term] <= self._allowance or (effort.thorough and not self._credit):
+                self._score(term, term.exact, self._counts[term], self._weight(term))
             else:
-                allowance -= count
-            weight = worth * _weight(term, max(count, counts[term]), size)
-            weight *= _PAIR_WEIGHT if term.is_pair and is_exact else 1
-            for row, strength in _strengths(index, query, count, size, shortlist):
-                if among is None or row in among:
-                    credit = held.setdefault(row, {})
-                    credit[term] = max(credit.get(term, 0), weight * strength)
-    return Ranking(_totals(held), {t: _weight(t, c, size) for t, c in counts.items() if not t.is_pair}, held)
+                frequent.append(term)
+        self._scored = set(words).difference(frequent)
+        # A word that half the entries hold tells nothing, and costs the most.
+        telling = [term for term in frequent if effort.thorough and self._counts[term] < self._size / 2]
+        self._score_loosely([term for term in words if term in self._scored or term in telling], terms)
+        shortlist = [row for row, _ in self.scores()[:_SHORTLIST]] if telling else []
+        for term in telling:
+            self._score(term, term.exact, self._counts[term], self._weight(term), shortlist)
 
+    def scores(self) -> Scores:
+        totals = [(row, sum(credit.values())) for row, credit in self._credit.items()]
+        return sorted(totals, key=lambda total: (-total[1], total[0]))
 
-def _totals(held: dict[int, dict[Term, float]]) -> list[tuple[int, float]]:
-    return sorted(((row, sum(credit.values())) for row, credit in held.items()), key=lambda item: (-item[1], item[0]))
+    def evidence(self, row: int, terms: list[Term]) -> float:
+        """Return an entry's score for some of the terms, less a part for those that it lacks.
 
+        The unit is one plain match of a word that no other entry holds, so it means the same in a memory of any size.
+        """
+        credit = self._credit[row]
+        lacking = sum(self._weight(term) for term in terms if term in self._scored and term not in credit)
+        return (sum(credit.get(term, 0) for term in terms) - _LACK_WEIGHT * lacking) / self._weight(Term(""))
 
-def _weight(term: Term, count: int, size: int) -> float:
-    share = _PRIOR_SHARE_COMMON if term.common else _PRIOR_SHARE
-    rarity = log((size + _PRIOR_ENTRIES) / (max(count, 1) + _PRIOR_ENTRIES * share))
-    return rarity * (_COMMON_WEIGHT if term.common else 1)
+    def _weight(self, term: Term, count: int = 0) -> float:
+        """Return what a plain match of a term is worth, or of a spelling of it that `count` entries hold."""
+        holders = max(count, self._counts.get(term, 0), 1)
+        share = _PRIOR_SHARE_COMMON if term.common else _PRIOR_SHARE
+        rarity = log((self._size + _PRIOR_ENTRIES) / (holders + _PRIOR_ENTRIES * share))
+        return rarity * (_COMMON_WEIGHT if term.common else 1)
 
+    def _score_loosely(self, words: list[Term], terms: list[Term]) -> None:
+        """Spend what is left of the allowance on pairs of these words, and on other spellings."""
+        counts = {term.words: self._counts[term] for term in words}
+        pairs = [term for term in terms if term.is_pair and all(word in counts for word in term.words.split())]
+        for pair in pairs:
+            if all(counts[word] for word in pair.words.split()):
+                count = self._count(pair.exact, self._size)
+                self._score(pair, pair.exact, count, _PAIR_WEIGHT * self._weight(pair, count))
+        for term in (*words, *pairs):
+            for query, worth in term.variants():
+                count = self._count(query, self._allowance) if self._allowance > 0 else 0
+                adds_nothing = query.endswith("*") and count == self._counts[term]
+                if count <= self._allowance and not adds_nothing:
+                    self._score(term, query, count, worth * self._weight(term, count))
 
-def _count(index: Index, query: str, most: int) -> int:
-    """Return how many entries match, or `most` + 1 if there are more."""
-    sql = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
-    return int(index.db.execute(sql, (query, most + 1)).fetchone()[0])
+    def _count(self, query: str, most: int) -> int:
+        """Return how many entries match, or `most` + 1 if there are more."""
+        sql = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
+        return int(self._db.execute(sql, (query, most + 1)).fetchone()[0])
 
-
-def _strengths(index: Index, query: str, count: int, size: int, rows: list[int] | None) -> list[tuple[int, float]]:
-    """Return how strongly each entry holds a phrase: 1 for once in an entry of usual length, at most about 3."""
-    only = "" if rows is None else f" AND +rowid IN ({','.join(map(str, rows))})"
-    sql = f"SELECT rowid, bm25(words, 0, {_BODY}, {_BODY}), bm25(words, 1, 1, 0) FROM words WHERE words MATCH ?{only}"
-    rarity = max(log((size - count + 0.5) / (count + 0.5)), 0) or 1e-6  # SQLite's, to be divided out
-    return [(row, -body / rarity + _NAMED_BONUS * bool(named)) for row, body, named in index.db.execute(sql, (query,))]
+    def _score(self, term: Term, query: str, count: int, weight: float, rows: list[int] | None = None) -> None:
+        """Credit a term to the `count` entries that match a query, or only to those of them in `rows`."""
+        if not count:
+            return
+        self._allowance -= count
+        only = "" if rows is None else f" AND +rowid IN ({','.join(map(str, rows))})"
+        rarity = max(log((self._size - count + 0.5) / (count + 0.5)), 0) or 1e-6  # SQLite's, to be divided out
+        for row, body, named in self._db.execute(_STRENGTHS + only, (query,)):
+            if self._among is None or row in self._among:
+                strength = min(-body / rarity, _MOST_STRENGTH) + _NAMED_BONUS * bool(named)
+                credit = self._credit.setdefault(row, {})
+                credit[term] = max(credit.get(term, 0), weight * strength)

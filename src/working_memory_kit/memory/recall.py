@@ -7,7 +7,7 @@ from typing import NamedTuple
 from working_memory_kit.memory.excerpt import body, excerpt, label
 from working_memory_kit.memory.gone import gone_files
 from working_memory_kit.memory.index import Index, Stored, consult
-from working_memory_kit.memory.rank import Effort, rank
+from working_memory_kit.memory.rank import Effort, Ranking, Scores
 from working_memory_kit.memory.terms import terms_of
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
@@ -16,11 +16,10 @@ DEFAULT_LIMIT = 5
 DEFAULT_BUDGET = 4000
 NOTHING = "Nothing is known about that: no entry matches."
 
-_EFFORT = Effort(terms=80, matches=2000, thorough=True)
+_EFFORT = Effort(words=60, matches=2000, thorough=True)
 _SUPERSEDED_WEIGHT = 0.7
 _SHORTEST_EXCERPT = 150
 
-Scores = list[tuple[int, float]]
 # Given the index, the query, its lexical ranking and the rows allowed, returns a better ranking.
 Similarity = Callable[[Index, str, Scores, set[int] | None], Scores]
 
@@ -87,7 +86,7 @@ def _search(index: Index, question: Question, similarity: Similarity | None) -> 
     if not question.query.strip():
         return [index.entry(row) for row in (index.rows() if among is None else among)[: question.limit]]
     allowed = None if among is None else set(among)
-    scores = rank(index, terms_of(question.query), _EFFORT, allowed).scores
+    scores = Ranking(index, terms_of(question.query), _EFFORT, allowed).scores()
     if similarity:
         scores = similarity(index, question.query, scores, allowed)
     found = [(index.entry(row), score) for row, score in scores[: question.limit + 10]]

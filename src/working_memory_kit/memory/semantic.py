@@ -8,11 +8,11 @@ import numpy as np
 
 from working_memory_kit.memory.embedder import DIMENSIONS, REPOSITORY, Embedder, Vectors
 from working_memory_kit.memory.index import IN_MEMORY, Index, cache_file
-from working_memory_kit.memory.recall import Scores
+from working_memory_kit.memory.rank import Scores
 from working_memory_kit.project.text import digest
 
-_PASSAGE = 700  # characters; the model reads about 256 tokens
-_MOST_PASSAGES = 6
+_PASSAGE = 400  # characters
+_MOST_PASSAGES = 10
 _BATCH = 32  # entries; each batch is saved, so an interrupted run loses little
 _UNRELATED = 0.25  # below this cosine, only a match of words makes an entry a result
 _WORDS_WORTH = 0.01  # of a point of the word score, in cosine
@@ -68,5 +68,5 @@ class Meaning:
             "SELECT title, keywords, text FROM entry WHERE id = ?", (row,)
         ).fetchone()
         prose = " ".join((text.partition("\n")[2] if text.startswith("#") else text).split())
-        starts = range(0, min(len(prose), _PASSAGE * _MOST_PASSAGES) or 1, _PASSAGE)
+        starts = range(0, len(prose) or 1, _PASSAGE)[:_MOST_PASSAGES]
         return self._embedder.embed([f"{title}. {keywords} {prose[at : at + _PASSAGE]}" for at in starts]).tobytes()

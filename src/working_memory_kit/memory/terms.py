@@ -3,11 +3,10 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from working_memory_kit.memory.words import COMMON, STOP, forms, kin
+from working_memory_kit.memory.words import COMMON, STOP, forms, related
 
 _LONGEST_QUERY = 4000  # characters; of a longer text, the start and the end are read
-_KIN_WEIGHT = 0.5
-_PREFIX_WEIGHT = 0.6
+_LOOSE = 0.6  # what a related word, or one that only starts alike, is worth
 
 # Scripts that put no spaces between words: Thai and Lao, kana, Han and Hangul.
 _UNSPACED = (("\u0e01", "\u0eff"), ("\u3040", "\u30ff"), ("\u3400", "\u9fff"), ("\uac00", "\ud7af"))
@@ -26,13 +25,15 @@ class Term(NamedTuple):
 
     def variants(self) -> list[tuple[str, float]]:
         """Return looser FTS5 queries for the same idea, each with what a match is worth."""
+        kin = [related(base) for base in forms(self.words.replace(" ", "-"))]
+        names = [name for names, _ in kin for name in names]
+        rivals = [name for _, rivals in kin for name in rivals]
+        found = [(_any_of(names), _LOOSE), (_any_of(rivals), _LOOSE)]
         if self.is_pair:
-            return [(f'"{self.words.replace(" ", "")}"', 1.0)]
-        bases = forms(self.words)
-        found = [(f'"{name}"', _KIN_WEIGHT) for base in bases for name in kin(base)]
-        if len(self.words) >= 4 and self.words.isalpha() and not self.common:
-            found.append((f'"{self.words[: max(6, len(self.words) - 3)]}" *', _PREFIX_WEIGHT))
-        return list(dict.fromkeys(found))
+            found.append((f'"{self.words.replace(" ", "")}"', 1.0))
+        elif len(self.words) >= 4 and self.words.isalpha() and not self.common:
+            found.append((f'"{self.words[: max(6, len(self.words) - 3)]}" *', _LOOSE))
+        return [variant for variant in found if variant[0]]
 
 
 def spaced(text: str) -> str:
@@ -48,9 +49,7 @@ def spaced(text: str) -> str:
 
 def terms_of(query: str) -> list[Term]:
     """Return a query's words, names and neighbouring pairs. Stop words count only if there is nothing else."""
-    if len(query) > _LONGEST_QUERY:
-        query = f"{query[: _LONGEST_QUERY // 2]} {query[-_LONGEST_QUERY // 2 :]}"
-    tokens = _tokens(spaced(query))
+    tokens = _tokens(spaced(_shortened(query)))
     words = [part.lower() for token in tokens for part in _parts(token)]
     terms = [Term(token.lower()) for token in tokens if len(_parts(token)) > 1]
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
@@ -66,6 +65,23 @@ def terms_of(query: str) -> list[Term]:
     if not terms and words:
         terms = [Term(" ".join(words[:12]), common=True)]
     return list(dict.fromkeys(terms))
+
+
+def sentences_of(query: str) -> list[list[Term]]:
+    """Return the terms of each sentence or line that has a telling one."""
+    text = _shortened(query)
+    for end in (". ", "? ", "! ", "。"):
+        text = text.replace(end, "\n")
+    return [terms for terms in map(terms_of, text.split("\n")) if not all(term.common for term in terms)]
+
+
+def _shortened(query: str) -> str:
+    half = _LONGEST_QUERY // 2
+    return query if len(query) <= _LONGEST_QUERY else f"{query[:half]}\n{query[-half:]}"
+
+
+def _any_of(phrases: list[str]) -> str:
+    return " OR ".join(f'"{phrase}"' for phrase in dict.fromkeys(phrases))
 
 
 def _tokens(text: str) -> list[str]:

@@ -1,5 +1,9 @@
 """What search knows about English before it has seen a note. Plain strings, since hooks load this on every prompt."""
 
+import os
+from collections.abc import Iterator
+from functools import cache
+
 # Words that say nothing about a topic.
 STOP = frozenset(
     """a about above actually after again ahead all already also always am an and another any anything anyway are aren
@@ -38,108 +42,16 @@ COMMON = frozenset(
     variable version view wait warning week whole word work write wrong year yesterday""".split()  # noqa: SIM905
 )
 
-# Each line names one thing in the ways that programmers do. A `-` joins the words of a phrase.
-_KIN = """
-accessibility a11y
-address ip cidr
-admin administrator
-ai llm
-alert alarm
-analytics telemetry
-api endpoint
-app application
-architecture design
-argument arg parameter param flag
-async asynchronous background
-auth authentication login sign-in sso oauth
-authorization permission privilege rbac
-aws amazon
-backup snapshot restore
-browser chrome chromium firefox safari
-bucket s3
-cache caching memoize
-cert certificate tls ssl https
-ci continuous-integration pipeline
-cli command-line terminal
-column field
-concurrency parallel thread
-config configuration setting preference
-container docker
-cost price billing expensive
-credential secret password token
-cron schedule periodic nightly
-database db sql
-delete remove drop
-dependency dep library package
-deploy deployment release rollout
-deprecate retire sunset
-dev development
-diagram chart drawing
-dialog modal popup
-directory dir folder
-disk storage volume
-dns domain hostname
-doc documentation
-e2e end-to-end
-email mail smtp
-encoding charset utf unicode
-encrypt encryption crypto
-env environment
-error exception failure
-format formatter
-frontend front-end ui gui
-backend back-end server
-gcp google-cloud
-id identifier uuid
-image picture photo
-infra infrastructure
-install setup
-instance machine vm host server
-js javascript
-k8s kubernetes
-lb load-balancer elb alb
-license licence
-link url
-lint linter static-analysis
-log logger logging
-malware virus
-metric monitoring observability
-migrate migration upgrade
-money currency
-mongo mongodb
-network subnet vpc
-null nil nullable
-os operating-system
-perf performance latency slow speed
-postgres postgresql
-pr pull-request
-prod production
-queue job worker
-rate-limit throttle
-regex regexp regular-expression
-repo repository
-retry backoff
-save store persist
-search query lookup
-security vulnerability cve
-serialize serialization marshal
-shortcut hotkey keybinding
-style css
-timezone time-zone utc
-translate translation localization localisation i18n l10n locale
-ts typescript
-validate validation verify
-"""
 
-
-def kin(word: str) -> list[str]:
-    """Return other names for what a word names, as phrases."""
-    found: list[str] = []
-    if word in _KIN:
-        for line in _KIN.split("\n"):
-            if word in line and word in (names := line.split()):
-                found += [name.replace("-", " ") for name in names if name != word]
-    return found
+def related(word: str) -> tuple[list[str], list[str]]:
+    """Return other names for what a word names, and its rivals. In both, `-` joins the words of a phrase."""
+    names: list[str] = []
+    rivals: list[str] = []
+    for line in _related_lines(word):
+        kinds, _, examples = (part.split() for part in line.partition(" : "))
+        names += kinds
+        rivals += examples
+    return [name for name in names if name != word], [name for name in rivals if name != word]
 
 
 def forms(word: str) -> list[str]:
@@ -149,3 +61,18 @@ def forms(word: str) -> list[str]:
         if word.endswith(ending) and len(stem := word.removesuffix(ending)) > 1:
             found += [stem + restored, stem[:-1]] if stem[-1] == stem[-2] else [stem + restored]
     return found
+
+
+def _related_lines(word: str) -> Iterator[str]:
+    table, end = _related_table(), 0
+    while (at := table.find(f" {word} ", end)) >= 0:
+        start, end = table.rfind("\n", 0, at) + 1, table.find("\n", at)
+        if not table.startswith(" #", start):
+            yield table[start:end]
+
+
+@cache
+def _related_table() -> str:
+    """Return the table with a space on each side of every word."""
+    with open(os.path.join(os.path.dirname(os.path.dirname(__file__)), "registry", "related.txt"), "rb") as file:
+        return " " + file.read().decode().replace("\r", "").replace("\n", " \n ").replace(":", " :")
