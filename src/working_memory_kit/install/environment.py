@@ -40,3 +40,9 @@ def plan_record(plan: Plan, *, wanted: bool = True) -> None:
         plan.remove(RECORD)
     elif not (is_temporary() and os.path.exists(recorded)):
         plan.write_bytes(RECORD, os.fsencode(sys.executable))
+
+
+def lasting_path() -> str:
+    """Return where the launcher looks for a kit, less this environment."""
+    folders = [*os.get_exec_path(), os.path.expanduser("~/.local/bin")]
+    return os.pathsep.join(folder for folder in folders if not folder.startswith(sys.prefix))

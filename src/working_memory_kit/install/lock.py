@@ -34,6 +34,7 @@ class Lock(NamedTuple):
     spans: dict[str, Record]  # by "path#name"
     settings: dict[str, Merged]
     choices: dict[str, str]  # each rc key that we set: the line it replaced, if any
+    saved: dict[str, str]  # the choices again, by rc key, for when the rc file is overwritten
     rival: "Lock | None" = None  # the other side of a merge conflict
 
     def vouches(self, table: str, key: str, found: str) -> bool:
@@ -43,7 +44,7 @@ class Lock(NamedTuple):
 
 
 def empty(version: str = "") -> Lock:
-    return Lock(version, {}, {}, {}, {})
+    return Lock(version, {}, {}, {}, {}, {})
 
 
 def parse(text: str, path: str) -> Lock:
@@ -57,6 +58,7 @@ def parse(text: str, path: str) -> Lock:
         theirs.spans | ours.spans,
         theirs.settings | ours.settings,
         theirs.choices | ours.choices,
+        theirs.saved | ours.saved,
         theirs,
     )
 
@@ -64,7 +66,8 @@ def parse(text: str, path: str) -> Lock:
 def dump(lock: Lock) -> str:
     import tomli_w
 
-    data: dict[str, Any] = {"format": FORMAT, "version": lock.version, "choices": dict(sorted(lock.choices.items()))}
+    data: dict[str, Any] = {"format": FORMAT, "version": lock.version}
+    data |= {name: dict(sorted(getattr(lock, name).items())) for name in ("saved", "choices")}
     for name in ("files", "spans", "settings"):
         rows = sorted(getattr(lock, name).items())
         data[name] = {key: {field: value for field, value in row._asdict().items() if value} for key, row in rows}
@@ -108,6 +111,7 @@ def _parse_side(text: str, path: str) -> Lock:
             {key: _row(Record(), row) for key, row in data.get("spans", {}).items()},
             {key: _row(Merged(), row) for key, row in data.get("settings", {}).items()},
             {key: _typed(line, "") for key, line in data.get("choices", {}).items()},
+            {key: _typed(value, "") for key, value in data.get("saved", {}).items()},
         )
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise damaged(path, error) from error

@@ -4,7 +4,10 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from working_memory_kit.project import templates
-from working_memory_kit.project.text import digest
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.text import decode, digest
+
+NO_COEXIST = "false"  # as `coexist_with`: the team has said that there is none
 
 
 class Choices(NamedTuple):
@@ -19,6 +22,7 @@ class Choices(NamedTuple):
     private: bool = False
     coexist_with: str = ""
     coexist_principles: str = ""
+    formatter_override: bool = False
 
     @property
     def launcher(self) -> str:
@@ -66,6 +70,7 @@ class Span(NamedTuple):
     source: Template | str
     name: str = "working-memory"
     first: bool = False  # a new span goes to the top of the file rather than the end
+    opening: Callable[[], str] = str  # what goes above it in a file that we make
 
 
 class Setting(NamedTuple):
@@ -80,4 +85,20 @@ class Setting(NamedTuple):
     listed: bool = False
 
 
-Wanted = Note | Machinery | Span | Setting
+class Kept(NamedTuple):
+    """A folder of machinery whose source we no longer have: its files stay as they are, and stay in the lock."""
+
+    path: str
+
+
+Wanted = Note | Machinery | Span | Setting | Kept
+
+
+def fingerprint(source: str | bytes) -> str:
+    """Return the hash that the lock uses: of a file's text, whatever its encoding and line ends."""
+    if isinstance(source, str):
+        return digest(source)
+    try:
+        return digest(decode(source, "").content)
+    except Refused:
+        return digest(source.hex())

@@ -24,22 +24,23 @@ def parse(text: str, name: str) -> dict[str, Line]:
     return found
 
 
-def assign(text: str, key: str, value: str | None) -> str:
-    """Return text with a key set, or removed when value is None. All other lines stay as they are."""
+def line_for(key: str, value: str) -> str:
+    return f"{key}={value}" if re.fullmatch(r"[\w./,@+-]*", value) else f'{key}="{value}"'
+
+
+def put(text: str, key: str, new: str) -> tuple[str, str]:
+    """Make `new` a key's line ("" removes it). Return the text, all other lines untouched, and the line replaced."""
     old = parse(text, "settings").get(key.upper())
-    if (old and old.value) == value:
-        return text
     lines, newline = split_lines(text), newline_of(text)
-    quote = "" if re.fullmatch(r"[\w./,@+-]*", value or "") else "'" if '"' in (value or "") else '"'
-    new = "" if value is None else f"{key}={quote}{value}{quote}"
     if old is None:
         # A missing final newline stays missing, so that taking the key out again restores every byte.
-        return text + newline + new if text and not text.endswith(("\n", "\r")) else text + new + newline
-    line = lines[old.number - 1]
-    end = line[len(line.rstrip("\r\n")) :]
+        unended = text and not text.endswith(("\n", "\r"))
+        return text + (new and (newline + new if unended else new + newline)), ""
+    replaced = lines[old.number - 1].rstrip("\r\n")
+    end = lines[old.number - 1][len(replaced) :]
     lines[old.number - 1] = new and new + end
     edited = "".join(lines)
-    return edited if new or end else edited.removesuffix(newline)
+    return edited if new or end else edited.removesuffix(newline), replaced
 
 
 def _unquote(value: str) -> str:

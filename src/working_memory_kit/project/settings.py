@@ -24,6 +24,8 @@ KEYS = {
     "merge_driver": ("WORKING_MEMORY_MERGE_DRIVER", "", "false"),
     "coexist_with": ("external_spec_tooling", "", ""),
     "coexist_principles": ("external_spec_principles", "", ""),
+    "coexist_asked": ("coexistence_asked", "", ""),
+    "formatter_override": ("formatter_override", "", ""),
 }
 
 

@@ -19,7 +19,7 @@ def source(name: str) -> str:
         return file.read()
 
 
-def render(name: str, **variables: object) -> str:
+def render(name: str, /, **variables: object) -> str:
     """Return a template's text. Only `.j2` files pass through Jinja, which is slow to import."""
     return _environment().from_string(source(name)).render(variables) if name.endswith(".j2") else source(name)
 

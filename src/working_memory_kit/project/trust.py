@@ -8,17 +8,18 @@ from working_memory_kit.project.text import digest
 
 def is_trusted(project: Project, subject: str, content: str) -> bool:
     """`subject` names the thing, such as "rules" or "pack way"; any edit of `content` voids the trust."""
-    return os.path.exists(_mark(project, subject, content))
+    return os.path.exists(mark(project, subject, content))
 
 
 def grant(project: Project, subject: str, content: str) -> None:
-    mark = _mark(project, subject, content)
-    os.makedirs(os.path.dirname(mark), exist_ok=True)
-    with open(mark, "w", encoding="utf-8", errors="replace") as file:
+    file_name = mark(project, subject, content)
+    os.makedirs(os.path.dirname(file_name), exist_ok=True)
+    with open(file_name, "w", encoding="utf-8", errors="replace") as file:
         file.write(f"{subject}\n{project.root}\n")
 
 
-def _mark(project: Project, subject: str, content: str) -> str:
+def mark(project: Project, subject: str, content: str) -> str:
+    """Return the file whose existence is the trust."""
     import platformdirs
 
     folder = platformdirs.user_data_dir("working-memory-kit", appauthor=False)

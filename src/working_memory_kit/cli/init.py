@@ -1,0 +1,146 @@
+"""`wmk init`."""
+
+import sys
+from typing import Any
+
+import click
+
+from working_memory_kit.cli import install_report as report
+from working_memory_kit.cli import output
+from working_memory_kit.cli.output import complain, say
+from working_memory_kit.edit.apply import apply
+from working_memory_kit.edit.plan import Plan
+from working_memory_kit.install import choices as saving
+from working_memory_kit.install import environment, instructions, setup
+from working_memory_kit.install.reconcile import drift, plan_install
+from working_memory_kit.install.state import Run
+from working_memory_kit.install.survey import Survey
+from working_memory_kit.install.wanted import NO_COEXIST, Choices
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.settings import FOLDER_RULE, clean_folder
+
+
+@click.command()
+@click.argument("path", required=False, type=click.Path())
+@click.option("-y", "--yes", "--non-interactive", is_flag=True, help="Ask nothing; take the defaults.")
+@click.option("--dir", "folder", metavar="D", help="Keep the notes in this folder.  [default: _working-memory]")
+@click.option("--agents", metavar="LIST", help="Any of claude,copilot,codex,gemini,cursor,opencode.")
+@click.option("--coexist-with", metavar="P", help="The folder of a spec tool that was not detected.")
+@click.option("--coexist-principles", metavar="P", help="The file that holds the project's principles.")
+@click.option("--no-coexist", is_flag=True, help="There is no undetected spec tool; forget any named before.")
+@click.option("--overwrite-machinery", is_flag=True, help="Replace edited kit files, after a backup. Never notes.")
+@click.option("--local", is_flag=True, help="Install for yourself only, out of git's sight.")
+@click.option("--mcp/--no-mcp", default=None, help="Register the MCP server with each client.")
+@click.option("--merge-driver/--no-merge-driver", default=None, help="Have git merge the notes by the entry.")
+@click.option("--formatter-override/--no-formatter-override", default=None, help="Stop Prettier rewrapping notes.")
+@click.option("--dry-run", is_flag=True, help="List the changes and make none.")
+@click.option("--diff", is_flag=True, help="Show the changes as a diff and make none.")
+@click.option("--check", is_flag=True, help="Change nothing; exit 1 if the install has drifted.")
+@output.json_option
+def command(path: str | None, dry_run: bool, diff: bool, check: bool, as_json: bool, **flags: Any) -> None:
+    """Install the working memory in PATH, or upgrade it. Notes are never changed."""
+    project, preview = setup.target(path), dry_run or diff or check
+    before = saving.saved(project, private=flags["local"])
+    choices, fresh = _with_flags(before, flags), not setup.is_installed(project, before)
+    (complain if as_json or diff else say)(f"Working memory {'for' if preview else 'in'} {project.root}")
+    sys.stdout.flush()
+    asking = output.interactive() and not (flags["yes"] or preview or as_json)
+    if asking and fresh and not flags["folder"]:
+        choices = choices._replace(folder=_ask_folder(choices.folder))
+    setup.require_no_notes_left(project, before, choices)
+    survey = Survey(project)
+
+    def planner(plan: Plan) -> Run:
+        run = plan_install(plan, choices, overwrite=flags["overwrite_machinery"], survey=survey)
+        plan.notices += instructions.cautions(plan, choices)
+        if fresh or as_json:
+            plan.notices += survey.stack.problems
+        return run
+
+    if asking and not fresh and not flags["overwrite_machinery"] and not _confirm_upgrade(planner(Plan(project))):
+        return
+    run = planner(Plan(project)) if preview else apply(project, planner)[1]
+    if as_json:
+        report.emit_report(run.plan, choices.folder, survey)
+    elif diff:
+        output.show_changes(run.plan, diff=True)
+    else:
+        _tell(run, choices, survey, fresh=fresh, preview=preview)
+    output.show_notices(run.plan)
+    if not preview and environment.is_temporary():
+        _offer_lasting_install(asking)
+    if check and drift(run):
+        complain("The install has drifted. Run `wmk init` and commit the result.")
+        output.finish(1)
+
+
+def _with_flags(choices: Choices, flags: dict[str, Any]) -> Choices:
+    changed = {name: flags[name] for name in ("mcp", "merge_driver", "formatter_override") if flags[name] is not None}
+    if flags["folder"] is not None:
+        changed["folder"] = _folder(flags["folder"])
+    if flags["agents"] is not None:
+        changed["clients"] = saving.clients(flags["agents"], "--agents")
+    if flags["no_coexist"]:
+        changed |= {"coexist_with": NO_COEXIST, "coexist_principles": ""}
+    for name in ("coexist_with", "coexist_principles"):
+        if flags[name] is not None:
+            changed[name] = saving.neighbor_path(flags[name], f"--{name.replace('_', '-')}")
+    return choices._replace(**changed)
+
+
+def _folder(typed: str) -> str:
+    if (folder := clean_folder(typed)) is None:
+        raise Refused(f'"{typed}" cannot hold the notes. Give {FOLDER_RULE}.')
+    return folder
+
+
+def _ask_folder(default: str) -> str:
+    while True:
+        typed = click.prompt("Folder for the notes", default=default)
+        if typed.lower() in ("y", "yes"):
+            return default
+        if typed.lower() not in ("n", "no") and (folder := clean_folder(typed)):
+            return folder
+        say(f"Give {FOLDER_RULE}.")
+
+
+def _confirm_upgrade(run: Run) -> bool:
+    count = len(drift(run))
+    if not count or click.confirm(f"Upgrade? {count} files change; notes do not. (No cancels.)", default=True):
+        return True
+    say("Cancelled. Nothing was changed.")
+    return False
+
+
+def _tell(run: Run, choices: Choices, survey: Survey, *, fresh: bool, preview: bool) -> None:
+    if fresh:
+        report.show_stack(survey)
+    output.show_changes(run.plan)
+    report.show_ownership(choices, survey)
+    report.show_diverged(run)
+    if not output.changes_json(run.plan):
+        say("Up to date.", "green")
+    elif preview:
+        say("\nNothing was changed.")
+    elif not fresh:
+        say("\nUpgraded. Your notes are as they were.", "green")
+    else:
+        say(
+            f"\nInstalled for {', '.join(choices.clients)}.{'' if choices.private else ' Commit these files.'}", "green"
+        )
+        say("Next: `wmk hydrate` proposes entries from this repo's code and history; `wmk doctor` tests the hooks.")
+        if not (choices.coexist_with or survey.owners(choices) or run.plan.project.settings.text("coexist_asked")):
+            say("If a spec tool keeps files here, name its folder with `wmk init --coexist-with PATH`.")
+
+
+def _offer_lasting_install(asking: bool) -> None:
+    import shlex
+    import shutil
+    import subprocess
+
+    if shutil.which("working-memory-kit", path=environment.lasting_path()):
+        return
+    install = environment.lasting_install()
+    complain(f"note: This wmk runs from a temporary environment. For hooks that last: {shlex.join(install)}")
+    if asking and shutil.which(install[0]) and click.confirm("Run that now?", default=True):
+        subprocess.run(install, check=False)

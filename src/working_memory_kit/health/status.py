@@ -1,0 +1,80 @@
+"""The state of an install, at a glance."""
+
+import os
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from working_memory_kit.edit.plan import SIDECAR, Plan
+from working_memory_kit.health.standing import Standing, standing
+from working_memory_kit.install import active, choices, instructions
+from working_memory_kit.install.reconcile import drift, plan_install
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import Project
+from working_memory_kit.project.settings import KEYS, Setting
+
+LIMITS = ("max_lines", "nudge_files", "nudge_lines")
+
+
+class NoteFile(NamedTuple):
+    path: str
+    bytes: int
+    age_days: int
+
+
+class Status(NamedTuple):
+    limits: dict[str, int]
+    active: active.Active
+    settings: dict[str, Setting]  # by rc key
+    notes: list[NoteFile]
+    sidecars: list[str]
+    edited: list[str]
+    problems: list[str]  # the install is broken; each names its mend
+    cautions: list[str]
+    upgrade: list[str]  # the files that `init` would change
+    standing: Standing
+
+
+def report(project: Project) -> Status:
+    settings = project.settings
+    with suppress(Refused, OSError):  # A read-only checkout still has a status.
+        active.ensure_active(project)
+    status = Status(
+        limits={name: settings.number(name) for name in LIMITS},
+        active=active.measure(project),
+        settings={KEYS[name][0]: settings.lookup(name) for name in KEYS if settings.text(name)},
+        notes=_notes(project),
+        sidecars=[],
+        edited=[],
+        problems=[],
+        cautions=[],
+        upgrade=[],
+        standing=Standing({}, {}),
+    )
+    plan = Plan(project)
+    try:
+        chosen = choices.saved(project)
+        run = plan_install(plan, chosen)
+    except Refused as refusal:
+        return status._replace(problems=[str(refusal)])
+    lost = run.lost if run.locked.version else ["This working memory has no kit.lock"]
+    return status._replace(
+        sidecars=[path + SIDECAR for path in run.next.files if os.path.lexists(f"{project.root}/{path}{SIDECAR}")],
+        edited=[key.partition("#")[0] for key in run.edited],
+        problems=[f"{what}. Run `wmk init`." for what in lost],
+        cautions=instructions.cautions(plan, chosen),
+        upgrade=[change.path for change in drift(run)],
+        standing=standing(run, chosen),
+    )
+
+
+def _notes(project: Project) -> list[NoteFile]:
+    folder, notes = project.real(project.memory_dir), []
+    for entry in os.scandir(folder) if os.path.isdir(folder) else ():
+        path = f"{project.memory_dir}/{entry.name}"
+        if entry.name.endswith(".md") and entry.name not in ("README.md", "activeContext.example.md"):
+            if not entry.is_file() or (entry.is_symlink() and not project.inside(path)):
+                continue
+            stat = entry.stat()
+            notes.append(NoteFile(path, stat.st_size, max(0, int(time.time() - stat.st_mtime) // 86400)))
+    return sorted(notes)

@@ -1,0 +1,127 @@
+"""Reading the team's choices from the rc file, and saving them there so that teammates get the same files."""
+
+import os
+
+from working_memory_kit import registry
+from working_memory_kit.edit.plan import Plan
+from working_memory_kit.install import lock, original
+from working_memory_kit.install.state import Run
+from working_memory_kit.install.wanted import Choices
+from working_memory_kit.project import rc
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import LOCK, PRIVATE_LOCK, Project
+from working_memory_kit.project.settings import DEFAULT_DIR, KEYS, PRIVATE_RC, RC, Settings
+
+# Git overwrites ignored files without a word, so private notes lie where no pull will put a file.
+PRIVATE_DIR = f"{DEFAULT_DIR}.local"
+_MADE = "file"  # among the lock's choices: we made the rc file itself
+
+
+def saved(project: Project, *, private: bool = False) -> Choices:
+    """Return what was chosen before, and the defaults for the rest."""
+    private = private or project.private
+    text = project.read(_rc(private))
+    settings = Settings({_rc(private): text.content} if text else {})
+    record = PRIVATE_LOCK if private else LOCK
+    # We always write the agents' line, so without it the file was replaced, say by a copy of the example.
+    if not settings.text("agents") and (locked := project.read(record)):
+        lines = "\n".join(rc.line_for(*pair) for pair in lock.parse(locked.content, record).saved.items())
+        settings = Settings({_rc(private): text.content if text else "", record: lines})
+    folder = settings.folder()
+    if settings.lookup("dir").source == "default":
+        folder = PRIVATE_DIR if private else original.folder_in_use(project) or folder
+    listed = settings.lookup("agents")
+    tooling, principles = settings.lookup("coexist_with"), settings.lookup("coexist_principles")
+    return Choices(
+        folder=folder,
+        clients=clients(listed.value, listed.source) if listed.value else _default_clients(project),
+        packs=tuple(settings.words("packs")),
+        skip=tuple(settings.words("skip")),
+        mcp=settings.flag("mcp"),
+        merge_driver=settings.flag("merge_driver"),
+        private=private,
+        coexist_with=neighbor_path(*tooling),
+        coexist_principles=neighbor_path(*principles),
+        formatter_override=settings.text("formatter_override") == "added",
+    )
+
+
+def clients(listed: str, source: str) -> tuple[str, ...]:
+    known = registry.load("clients")
+    names = listed.lower().replace(",", " ").split()
+    for name in names or [""]:
+        if name not in known:
+            raise Refused(f'{source} names the agent "{name}". Choose from {", ".join(sorted(known))}.')
+    return tuple(sorted(set(names)))
+
+
+def neighbor_path(typed: str, source: str) -> str:
+    """Return a neighbour's path, which agents will be told to read."""
+    path = typed.replace("\\", "/").removeprefix("./")
+    if path.startswith(("/", "~")) or ".." in path.split("/") or not path.isprintable() or set(path) & set('`"<>:'):
+        raise Refused(f'{source} names "{typed}". Give a plain path inside the project, from its root.')
+    return path
+
+
+def plan_save(run: Run, choices: Choices) -> None:
+    """Write the choices that differ from the rc file's, and note in the lock each line that this displaces."""
+    plan, path, replaced = run.plan, _rc(choices.private), run.next.choices
+    before = plan.read(path)
+    text = before or ""
+    replaced |= run.locked.choices | ({_MADE: ""} if before is None else {})
+    settings = Settings({path: text})
+    values = {
+        "dir": choices.folder,
+        "agents": ",".join(choices.clients),
+        "packs": ",".join(choices.packs),
+        "mcp": "true" if choices.mcp else "",
+        "merge_driver": "true" if choices.merge_driver else "",
+        "coexist_with": choices.coexist_with,
+        "coexist_principles": choices.coexist_principles,
+        "formatter_override": "added" if choices.formatter_override else "",
+    }
+    for name, value in values.items():
+        if not _says(settings, name, value):
+            key = KEYS[name][0]
+            text, old = rc.put(text, key, value and rc.line_for(key, value))
+            if not replaced.setdefault(key, old) and not value:
+                del replaced[key]
+    plan.write(path, text)
+    run.next.saved.update({KEYS[name][0]: value for name, value in values.items() if value})
+
+
+def plan_forget(plan: Plan, private: bool, replaced: dict[str, str]) -> None:
+    """Give the rc file back as it was."""
+    text = plan.read(_rc(private))
+    if text is None:
+        return
+    for key, old in replaced.items():
+        text = rc.put(text, key, old)[0] if key != _MADE else text
+    if not text and _MADE in replaced:
+        plan.remove(_rc(private))
+    else:
+        plan.write(_rc(private), text)
+
+
+def _says(settings: Settings, name: str, value: str) -> bool:
+    """Whether the rc file already means this value, however it is spelled there."""
+    found = settings.lookup(name)
+    if name in ("mcp", "merge_driver"):
+        return settings.flag(name) == bool(value)
+    if name == "formatter_override":
+        return (found.value == "added") == bool(value)
+    if name in ("agents", "packs"):
+        return {word.lower() for word in settings.words(name)} == set(value.split(",")) - {""}
+    return settings.folder() == value if name == "dir" else neighbor_path(*found) == value
+
+
+def _rc(private: bool) -> str:
+    return PRIVATE_RC if private else RC
+
+
+def _default_clients(project: Project) -> tuple[str, ...]:
+    def in_use(signs: list[str]) -> bool:
+        return any(os.path.lexists(os.path.join(project.root, sign)) for sign in signs)
+
+    known = registry.load("clients").items()
+    return tuple(sorted(name for name, client in known if client.get("default") or in_use(client["signs"])))

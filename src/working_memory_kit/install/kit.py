@@ -1,0 +1,123 @@
+"""Everything that an install consists of, for a set of choices."""
+
+import json
+import os
+from collections.abc import Sequence
+
+from working_memory_kit.edit.plan import Plan
+from working_memory_kit.install import hook_entries, instructions, mcp_entries, merge_driver, seeds, skills
+from working_memory_kit.install.survey import Survey
+from working_memory_kit.install.wanted import Choices, Kept, Machinery, Note, Setting, Span, Template, Wanted
+from working_memory_kit.project import templates
+from working_memory_kit.project.root import LOCAL, LOCK
+from working_memory_kit.project.settings import RC
+from working_memory_kit.project.text import newline_of, to_lf
+
+_FORMATTER_CONFIGS = (".prettierrc.json", ".prettierrc", ".oxfmtrc.json", ".oxfmtrc.jsonc")
+
+
+def wanted(plan: Plan, choices: Choices, survey: Survey, extra: Sequence[Wanted] = ()) -> list[Wanted]:
+    """Return the items in the order of writing: ignore rules before the note they hide, launchers before hooks."""
+    items = [
+        *_git_rules(plan, choices),
+        *seeds.wanted(plan, choices, survey),
+        *instructions.wanted(plan, choices, survey),
+        *_scripts(choices),
+        *extra,
+        *skills.wanted(plan, choices, survey),
+        *hook_entries.wanted(plan, choices),
+        *mcp_entries.wanted(plan, choices),
+        *merge_driver.wanted(plan, choices),
+        *_formatter_override(plan, choices),
+    ]
+    if choices.packs:
+        from working_memory_kit.install import packs
+
+        items += packs.wanted(plan, choices)
+    return _each_once(plan, [item for item in items if isinstance(item, Note) or not _skipped(item.path, choices)])
+
+
+def keep_ignored(plan: Plan, choices: Choices) -> None:
+    """Have the notes' folder hide its own private part, for when our other ignore rules are gone."""
+    path, rule = f"{choices.folder}/.gitignore", "*" if choices.private else "activeContext.md"
+    text = plan.read(path) or ""
+    if rule not in to_lf(text).split("\n"):
+        newline = newline_of(text)
+        plan.write(path, text + newline * (text[-1:] not in "\r\n") + rule + newline)
+
+
+def _git_rules(plan: Plan, choices: Choices) -> list[Wanted]:
+    if choices.private:
+        return []
+    active = f"{choices.folder}/activeContext.md"
+    scripts = (choices.launcher, "scripts/update-working-memory.sh")
+    items: list[Wanted] = []
+    if _git_reads(plan, ".gitignore"):
+        above = to_lf(plan.read(".gitignore") or "").partition("# working-memory:start")[0].split("\n")
+        rules = [rule for rule in (active, f"{LOCAL}/") if rule not in above]
+        items.append(Span(".gitignore", "".join(f"{rule}\n" for rule in (*rules, f"!{LOCK}"))))
+    else:
+        keep_ignored(plan, choices)
+    if _git_reads(plan, ".gitattributes"):
+        items.append(Span(".gitattributes", "".join(f"{script} text eol=lf\n" for script in scripts)))
+    return items
+
+
+def _git_reads(plan: Plan, path: str) -> bool:
+    """Git follows no link to its rule files and cannot read UTF-16."""
+    if os.path.islink(os.path.join(plan.project.root, path)):
+        return False
+    return not (plan.read_bytes(path) or b"").startswith((b"\xff\xfe", b"\xfe\xff"))
+
+
+def _scripts(choices: Choices) -> list[Wanted]:
+    def launcher(suffix: str, separator: str = "/") -> Machinery:
+        text = templates.source(f"scripts/wmk{suffix}")
+        text = text.replace("@UP@", separator.join([".."] * choices.launcher.count("/")))
+        text = text.replace("@FOLDER@", choices.folder).replace("@QUOTED_FOLDER@", json.dumps(choices.folder))
+        return Machinery(choices.launcher + suffix, text, executable=not suffix)
+
+    items: list[Wanted] = [launcher(""), launcher(".ps1"), launcher(".cmd", "\\")]
+    if choices.private:
+        return items
+    if "copilot" in choices.clients:
+        example = Template("instructions/copilot-example.md")
+        items.append(Machinery(".github/instructions/working-memory.instructions.md.example", example))
+    return [
+        *items,
+        Machinery("scripts/update-working-memory.sh", Template("scripts/update-working-memory.sh"), executable=True),
+        Machinery("scripts/update-working-memory.ps1", Template("scripts/update-working-memory.ps1")),
+        Machinery(f"{RC}.example", Template("rc.example")),
+    ]
+
+
+def _formatter_override(plan: Plan, choices: Choices) -> list[Wanted]:
+    """Stop Prettier or oxfmt from rewrapping the notes, which would turn every edit into a merge conflict."""
+    if not choices.formatter_override:
+        return []
+    override = {"files": [f"{choices.folder}/**/*.md"], "options": {"proseWrap": "preserve"}}
+    for path in _FORMATTER_CONFIGS:
+        if (plan.read(path) or "").lstrip().startswith("{"):
+            return [Setting(path, ("overrides",), override, listed=True)]
+    plan.notices.append(f"No formatter config here is JSON. Set proseWrap to preserve for {choices.folder}/**/*.md.")
+    return []
+
+
+def _skipped(path: str, choices: Choices) -> bool:
+    """A `skip` word is a path, a folder or a name along a path, with `*` for any text."""
+    if not choices.skip:
+        return False
+    from fnmatch import fnmatchcase
+
+    words = (word.strip("/") for word in choices.skip)
+    return any(fnmatchcase(f"/{path}/", f"*/{word}{end}/*") for word in words for end in ("", ".md", ".toml"))
+
+
+def _each_once(plan: Plan, items: list[Wanted]) -> list[Wanted]:
+    """Name each item by its real file, so that links to one file get it once. The first wins."""
+    unique: dict[object, Wanted] = {}
+    for item in items:
+        path = plan.project.relative(plan.file(item.path))
+        part = item.name if isinstance(item, Span) else repr(item[1:]) if isinstance(item, Setting) else ""
+        unique.setdefault((path, part, isinstance(item, Kept)), item._replace(path=path))
+    return list(unique.values())

@@ -1,0 +1,24 @@
+"""Clearing our caches after an uninstall. Whatever could hold a person's text stays: backups, flow logs, old focus."""
+
+import os
+import shutil
+from contextlib import suppress
+from fnmatch import fnmatch
+
+from working_memory_kit.edit.apply import prune
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import Project
+
+_DISPOSABLE = ("*.lock", "*.log", "*.sqlite*", "*.db*", "*.json", "cache", "sessions")
+
+
+def clear(project: Project) -> None:
+    with suppress(OSError, Refused):
+        ignore = project.local(".gitignore", create=False)
+        folder = os.path.dirname(ignore)
+        for entry in list(os.scandir(folder)):
+            if any(fnmatch(entry.name, pattern) for pattern in _DISPOSABLE):
+                (shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.remove)(entry.path)
+        if os.listdir(folder) == [".gitignore"]:
+            os.remove(ignore)
+            prune(project, folder)

@@ -1,0 +1,166 @@
+"""Reconciling our entries in a JSON file that is someone else's, so that taking them out restores every byte."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from working_memory_kit.edit.jsonc import Document, Keys
+from working_memory_kit.install.hook_entries import is_kit_hook
+from working_memory_kit.install.lock import Merged, damaged
+from working_memory_kit.install.state import Run
+from working_memory_kit.install.wanted import Setting
+
+_BLANK = "{}\n"
+_MISSING = object()
+_COMMAND_KEYS = ("command", "bash", "powershell")
+
+
+def reconcile(run: Run, path: str, wanted: list[Setting]) -> None:
+    """Make the file hold exactly these entries of ours; none, to leave it."""
+    record, text = run.locked.settings.get(path, Merged()), run.plan.read(path)
+    if text is None and not wanted:
+        return
+    editor = _Editor(path, text, record)
+    if run.locked.version and record.entries:
+        run.lost += [
+            f"{path} has lost {_name(entry)}" for entry in editor.ours if entry in wanted and not editor.has(entry)
+        ]
+    editor.retire(wanted)
+    for entry in wanted:
+        editor.add(entry)
+    created = record.created or text is None
+    if created and editor.document.source(()).strip("{} \t\r\n") == "" and not editor.document.commented:
+        run.plan.remove(path)
+    elif (result := editor.result()) != text:
+        _warn(run, path, editor.document)
+        run.plan.write(path, result, backup=editor.displaced)
+    if wanted:
+        run.next.settings[path] = editor.record(created)
+
+
+class _Editor:
+    def __init__(self, path: str, text: str | None, record: Merged) -> None:
+        try:
+            self.ours = [Setting(path, _keys(k), value, listed) for k, value, listed in map(json.loads, record.entries)]
+            self.empty: dict[Keys, str] = {_keys(keys): str(source) for keys, source in map(json.loads, record.empty)}
+        except (ValueError, TypeError, RecursionError) as error:
+            raise damaged("kit.lock", error) from error
+        self.existed = text is not None
+        if text is not None and not text.strip():
+            self.empty[()] = text
+        self.document = Document(text if text and text.strip() else _BLANK, path)
+        self.displaced = False  # whether a hook went that the lock does not vouch for
+
+    def has(self, entry: Setting) -> bool:
+        found = self._get(entry.keys)
+        if entry.listed and found is not _MISSING:
+            self.document.require(entry.keys, found, list)
+            return entry.value in found
+        return bool(found == entry.value)
+
+    def retire(self, wanted: list[Setting]) -> None:
+        """Remove what we added and no longer want, and every hook of the kit's that is not exactly as wanted."""
+        for entry in [entry for entry in self.ours if entry not in wanted]:
+            self.ours.remove(entry)
+            if not _is_hook(entry.value) and self.has(entry):
+                index = (self.document.get(entry.keys).index(entry.value),) if entry.listed else ()
+                self._remove((*entry.keys, *index))
+            elif entry.keys[0] == "hooks":
+                self._retire_hooks(entry.keys[1], wanted, entry.value)
+        events = self._get(("hooks",))
+        for event in list(events) if isinstance(events, dict) else ():
+            self._retire_hooks(event, wanted)
+
+    def add(self, entry: Setting) -> None:
+        if self.has(entry):
+            if _is_hook(entry.value) and entry not in self.ours:
+                self.ours.append(entry)
+            return
+        depth = next(n for n in range(len(entry.keys), -1, -1) if self._get(entry.keys[:n]) is not _MISSING)
+        parent, rest = entry.keys[:depth], entry.keys[depth:]
+        if not rest and not entry.listed:
+            return  # The user's own value.
+        if self.existed and not self.document.get(parent):
+            self.empty.setdefault(parent, self.document.source(parent))
+        value: object = [entry.value] if entry.listed and rest else entry.value
+        for key in reversed(rest[1:]):
+            value = {key: value}
+        self.document.append(parent, value, rest[0] if rest else None)
+        if entry not in self.ours:
+            self.ours.append(entry)
+
+    def result(self) -> str:
+        blank = self.empty.get((), "{}")
+        return blank if not blank.strip() and not self.document.value else self.document.text
+
+    def record(self, created: bool) -> Merged:
+        entries = sorted(json.dumps([entry.keys, entry.value, entry.listed]) for entry in self.ours)
+        used = {entry.keys[:depth] for entry in self.ours for depth in range(len(entry.keys) + 1)}
+        empty = sorted(
+            json.dumps(pair) for pair in self.empty.items() if pair[0] in used and not (created and not pair[0])
+        )
+        return Merged(tuple(entries), created, tuple(empty))
+
+    def _retire_hooks(self, event: str, wanted: list[Setting], vouched: object = None) -> None:
+        keys = ("hooks", event)
+        groups = self._get(keys)
+        if not isinstance(groups, list):
+            return
+        keep = [entry.value for entry in wanted if entry.keys == keys]
+        absent = [value for value in keep if value not in groups]
+        for index, group in reversed(list(enumerate(groups))):
+            if (group in keep and groups.index(group) == index) or vouched not in (None, group):
+                continue
+            handlers = group.get("hooks") if isinstance(group, dict) else None
+            mixed = [n for n, one in enumerate(handlers) if _is_hook(one)] if isinstance(handlers, list) else []
+            if _is_hook(group) and absent:  # In place: Codex ties its trust in later hooks to their positions.
+                self.document.replace((*keys, index), absent.pop())
+            elif _is_hook(group):
+                self._remove((*keys, index))
+            else:
+                for number in reversed(mixed):
+                    self.document.remove((*keys, index, "hooks", number))
+            self.displaced |= vouched is None and bool(mixed or _is_hook(group))
+
+    def _remove(self, keys: Keys) -> None:
+        """Remove a value, then each container that this empties, unless it was there before us."""
+        self.document.remove(keys)
+        parent = keys[:-1]
+        if self.document.source(parent).strip("[]{} \t\r\n"):
+            return
+        source = self.empty.get(parent, "")
+        if source and source.strip(" \t\r\n") != "" and not source.strip("[]{} \t\r\n"):
+            self.document.replace_source(parent, source)
+        elif parent:
+            self._remove(parent)
+
+    def _get(self, keys: Keys) -> Any:
+        with suppress(KeyError):
+            return self.document.get(keys)
+        return _MISSING
+
+
+def _keys(keys: list[str]) -> tuple[str, ...]:
+    return tuple(map(str, keys))
+
+
+def _is_hook(value: object) -> bool:
+    """Whether this is a handler of the kit's, old or new, or a group of nothing else."""
+    if not isinstance(value, dict):
+        return False
+    if isinstance(handlers := value.get("hooks"), list):
+        return bool(handlers) and all(map(_is_hook, handlers))
+    return any(isinstance(value.get(key), str) and is_kit_hook(value[key]) for key in _COMMAND_KEYS)
+
+
+def _name(entry: Setting) -> str:
+    return f"the {entry.keys[-1]} hook" if entry.keys[0] == "hooks" else f'our entry under "{".".join(entry.keys)}"'
+
+
+def _warn(run: Run, path: str, document: Document) -> None:
+    if (run.plan.read_bytes(path) or b"")[:1] in (b"\xef", b"\xff", b"\xfe"):
+        run.plan.notices.append(
+            f"{path} starts with a BOM, and some clients ignore such a file. Save it as plain UTF-8."
+        )
+    if document.commented and path.startswith(".claude/"):
+        run.plan.notices.append(f"{path} has a comment or a trailing comma, so Claude Code may ignore it. Remove that.")

@@ -1,0 +1,58 @@
+"""The memory folder as a new install has it."""
+
+from collections import Counter
+from functools import partial
+
+from working_memory_kit.edit.plan import Plan
+from working_memory_kit.install.active import first_text
+from working_memory_kit.install.survey import Survey
+from working_memory_kit.install.wanted import Choices, Machinery, Note, Template, Wanted
+from working_memory_kit.project import templates
+
+_EMPTY_NOTES = ("decisionLog", "dataContracts", "openQuestions", "antipatterns")
+_MOST_FOLDERS = 20
+
+
+def wanted(plan: Plan, choices: Choices, survey: Survey) -> list[Wanted]:
+    folder = choices.folder
+
+    def overview() -> str:
+        return templates.render(
+            "notes/projectOverview.md.j2", **stack_facts(survey), folders=_folder_map(survey, folder)
+        )
+
+    def conventions() -> str:
+        return templates.render("notes/conventions.md.j2", principles=survey.principles(choices))
+
+    return [
+        Note(f"{folder}/projectOverview.md", overview),
+        Note(f"{folder}/conventions.md", conventions),
+        *(Note(f"{folder}/{name}.md", partial(templates.source, f"notes/{name}.md")) for name in _EMPTY_NOTES),
+        Note(f"{folder}/activeContext.md", partial(first_text, plan.project, folder)),
+        Machinery(f"{folder}/activeContext.example.md", Template("notes/activeContext.md")),
+        Machinery(f"{folder}/README.md", templates.source("notes/README.md").replace("scripts/wmk", choices.launcher)),
+    ]
+
+
+def stack_facts(survey: Survey) -> dict[str, object]:
+    """Return the detected stack as the templates show it."""
+    from working_memory_kit.detect.stack import language_name
+
+    stack = survey.stack
+    layers = {
+        "Language": map(language_name, stack.languages),
+        "Framework": stack.frameworks,
+        "Package manager": stack.package_managers,
+    }
+    lines = [f"- {label}: {listed}" for label, names in layers.items() if (listed := ", ".join(names))]
+    commands = [f"- {command.purpose.capitalize()}: `{command.line}`" for command in stack.commands]
+    return {"stack": "\n".join(lines), "commands": "\n".join(commands)}
+
+
+def _folder_map(survey: Survey, own: str) -> str:
+    """Return the largest top folders, in name order."""
+    from working_memory_kit.detect.files import is_plain
+
+    sizes = Counter(path.partition("/")[0] for path in survey.files if "/" in path and not path.startswith(f"{own}/"))
+    names = [name for name, _ in sizes.most_common() if name[0] != "." and is_plain(name)]
+    return "\n".join(f"- `{name}/`" for name in sorted(names[:_MOST_FOLDERS]))

@@ -1,0 +1,91 @@
+"""Skills and agents: the kit's and the team's own, carried to the folders that the chosen clients read."""
+
+import json
+import os
+import re
+
+from working_memory_kit import registry
+from working_memory_kit.edit.plan import Plan
+from working_memory_kit.install.survey import Survey
+from working_memory_kit.install.wanted import Choices, Machinery, Wanted
+from working_memory_kit.project import templates
+from working_memory_kit.project.errors import Refused
+
+TEAM_SKILLS = ".wmk/skills"
+SKILLS = ("update-working-memory", *(f"hydrate-{p}" for p in ("discover", "extract", "draft", "reconcile", "propose")))
+AGENTS = {
+    "hydrator": "Fills empty project memory from code and git history, then stops for review.",
+    "working-memory-synchronizer": "Brings project memory up to date after a stretch of work.",
+}
+
+
+def wanted(plan: Plan, choices: Choices, survey: Survey) -> list[Wanted]:
+    def text(name: str) -> str:
+        return templates.source(name).replace("scripts/wmk", choices.launcher)
+
+    # rulesync deletes every skill and agent that is not in its sources.
+    rulesync = "rulesync" in survey.generators() and not choices.private
+    folders = skill_folders(choices) + [".rulesync/skills"] * rulesync
+    files = [*_team_files(plan), *(Machinery(f"{name}/SKILL.md", text(f"skills/{name}.md")) for name in SKILLS)]
+    items: list[Wanted] = [file._replace(path=f"{folder}/{file.path}") for folder in folders for file in files]
+    for name, description in AGENTS.items():
+        body = text(f"agents/{name}.md")
+        items += agent_files(choices, name, description, body)
+        if rulesync:
+            items.append(_agent(".rulesync/subagents", name, description, body))
+    return items
+
+
+def skill_folders(choices: Choices) -> list[str]:
+    return _folders(choices, "skills")
+
+
+def agent_files(choices: Choices, name: str, description: str, body: str) -> list[Machinery]:
+    """Return one agent in each form that the chosen clients need."""
+    return [_agent(folder, name, description, body) for folder in _folders(choices, "agents")]
+
+
+def plan_new(plan: Plan, name: str) -> None:
+    """Scaffold a team skill."""
+    if len(name) > 64 or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
+        raise Refused(
+            f'"{name}" cannot name a skill. Use up to 64 lower-case letters and digits, with hyphens between.'
+        )
+    if name in SKILLS or os.path.lexists(plan.file(f"{TEAM_SKILLS}/{name}")):
+        raise Refused(f"There is already a skill named {name}. Choose another name.")
+    plan.write(f"{TEAM_SKILLS}/{name}/SKILL.md", templates.render("skills/new/SKILL.md.j2", name=name))
+    plan.write(f"{TEAM_SKILLS}/{name}/scripts/run.py", templates.source("skills/new/run.py"), executable=True)
+
+
+def _folders(choices: Choices, kind: str) -> list[str]:
+    folders: list[str] = []
+    for name, client in registry.load("clients").items():
+        if name in choices.clients and not set(client[kind]) & set(folders):
+            folders.append(client[kind][0])
+    return folders
+
+
+def _agent(folder: str, name: str, description: str, body: str) -> Machinery:
+    quoted = json.dumps(description, ensure_ascii=False)  # A JSON string is also valid YAML and TOML.
+    if folder.startswith(".codex/"):
+        instructions = body.replace("\\", "\\\\").replace('"""', '""\\"')
+        text = f'name = "{name}"\ndescription = {quoted}\ndeveloper_instructions = """\n{instructions}"""\n'
+        return Machinery(f"{folder}/{name}.toml", text)
+    mode = "mode: subagent\n" if folder.startswith(".opencode/") else ""
+    return Machinery(f"{folder}/{name}.md", f"---\nname: {name}\ndescription: {quoted}\n{mode}---\n\n{body}")
+
+
+def _team_files(plan: Plan) -> list[Machinery]:
+    """Return the files of the team's skills, named from the skill's folder down."""
+    source = plan.file(TEAM_SKILLS)
+    files: dict[str, bool] = {}
+    for parent, folders, names in os.walk(source):
+        folders[:] = [name for name in folders if name not in ("__pycache__", "node_modules") and name[0] != "."]
+        for file in (os.path.join(parent, name) for name in names if name[0] != "." and parent != source):
+            files[file] = os.name != "nt" and os.access(file, os.X_OK)
+    found = []
+    for file, executable in sorted(files.items()):
+        name = os.path.relpath(file, source).replace(os.sep, "/")
+        if (data := plan.read_bytes(f"{TEAM_SKILLS}/{name}")) is not None:
+            found.append(Machinery(name, data, executable))
+    return found
