@@ -1,0 +1,56 @@
+"""`wmk resolve`"""
+
+import click
+
+from working_memory_kit.cli.output import emit, finish, json_option, say, show_changes, show_notices
+from working_memory_kit.edit.apply import apply
+from working_memory_kit.edit.plan import Plan
+from working_memory_kit.health.resolve import Outcome, drive, plan_resolve, stage
+from working_memory_kit.project.root import require
+
+
+@click.command("resolve")
+@click.option("--dry-run", is_flag=True, help="Say what would be merged, and write nothing.")
+@click.option("--diff", is_flag=True, help="As --dry-run, and show the changes.")
+@click.option("--driver", metavar="FILE", help="For git's merge driver: merge the --diff3 conflicts in this one file.")
+@click.option("--path", default="", help="With --driver: the name that the file has in the repo.")
+@json_option
+def command(dry_run: bool, diff: bool, driver: str | None, path: str, as_json: bool) -> None:
+    """Merge conflicted notes and kit.lock entry by entry, and stage them.
+
+    Run it when a merge, rebase or cherry-pick stops. Your own edits to a conflicted file are kept. Rival edits to one
+    entry stay marked, and the exit status is then 1.
+    """
+    preview = dry_run or diff
+    if driver is not None:
+        if preview or as_json:
+            raise click.UsageError("--driver goes with --path only.")
+        finish(0 if drive(driver, path) else 1)
+    project = require()
+    if preview:
+        outcome = plan_resolve(plan := Plan(project))
+    else:
+        plan, outcome = apply(project, plan_resolve)
+        stage(project, outcome)
+    others = sorted({*outcome.unmerged} - {*outcome.resolved} - {conflict.path for conflict in outcome.conflicts})
+    if as_json:
+        emit({"resolved": outcome.resolved, "conflicts": [one._asdict() for one in outcome.conflicts], "other": others})
+    else:
+        if diff:
+            show_changes(plan, diff=True)
+        _show(outcome, others, preview=preview)
+    show_notices(plan)
+    if outcome.conflicts:
+        finish(1)
+
+
+def _show(outcome: Outcome, others: list[str], *, preview: bool) -> None:
+    for path in outcome.resolved:
+        done = "Would merge" if preview else "Merged and staged" if path in outcome.unmerged else "Merged"
+        say(f"{done} {path}", "green")
+    for conflict in outcome.conflicts:
+        say(f"{conflict.path}:{conflict.line}: {conflict.message}", "red")
+    if not outcome.resolved and not outcome.conflicts:
+        say("The memory has no conflicts.")
+    if others:
+        say(f"Git has other conflicts, which are yours to settle: {', '.join(others)}")

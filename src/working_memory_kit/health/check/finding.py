@@ -1,0 +1,28 @@
+"""What a rule reports."""
+
+from typing import NamedTuple
+
+ERROR = "error"
+WARNING = "warning"
+
+
+class Edit(NamedTuple):
+    """A replacement within the line of a finding."""
+
+    column: int
+    old: str
+    new: str
+
+
+class Finding(NamedTuple):
+    rule: str
+    severity: str
+    path: str
+    line: int
+    message: str
+    ref: str | None = None  # the words at fault, as written
+    edits: tuple[Edit, ...] = ()  # what `--fix` would do
+
+    def as_json(self) -> dict[str, object]:
+        fields = self._asdict()
+        return {"fixable": bool(fields.pop("edits")), **fields}

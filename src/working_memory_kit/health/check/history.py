@@ -1,0 +1,146 @@
+"""What git knows of paths that are gone. Each question is one process, however many paths it is about."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from working_memory_kit.project import git
+from working_memory_kit.project.errors import Refused
+
+_EMPTY_BLOBS = ("e69de29bb2d1", "473a0f4c3be8")  # in SHA-1 and SHA-256
+# A partial clone must not download for us. No pathspec here comes from a note, and some are globs.
+_ENV = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_LITERAL_PATHSPECS": "0"}
+_RAW = ("-z", "--raw", "--no-abbrev", "--relative")
+
+
+class Commit(NamedTuple):
+    id: str
+    date: str
+    age: int  # 0 is the newest
+    merge: bool = False
+
+    @property
+    def before(self) -> str:
+        return f"{self.id}^" if self.id else "HEAD"
+
+    def __str__(self) -> str:
+        return f"in commit {self.id[:7]} ({self.date})" if self.id else "in a change that is not committed yet"
+
+
+UNCOMMITTED = Commit("", "", -1)
+Moves = dict[str, list[str]]  # a file that one commit took away -> each place that it may have gone to
+
+
+class History:
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._moves: dict[Commit, Moves] = {}
+
+    def ask(self, *arguments: str, stdin: str = "") -> str | None:
+        return git.ask(self._root, *arguments, stdin=stdin.encode("utf-8", "surrogateescape"), env=_ENV)
+
+    def log(self, *options: str) -> Iterator[tuple[Commit, str]]:
+        """Yield each commit, newest first, with what `git log` printed of it."""
+        fixed = ("--no-show-signature", "--no-color", "--no-ext-diff", "--no-textconv", "--root", "--relative")
+        output = self.ask(
+            "-c", "log.follow=false", "log", *fixed, "--date=short", "--format=%x00%x01%H %cd %P", *options
+        )
+        for age, record in enumerate((output or "").split("\0\x01")[1:]):
+            header, _, body = record.partition("\n")
+            id_, date, *parents = header.rstrip("\0").split()
+            yield Commit(id_, date, age, len(parents) > 1), body
+
+    @cached_property
+    def uncommitted(self) -> Moves:
+        """The files of the last commit that the index or the work tree no longer has."""
+        return _moves(self.ask("diff-index", *_RAW, "-C", "HEAD", "--") or "").get("", {})
+
+    @cached_property
+    def removals(self) -> dict[str, Commit]:
+        """Every file that was ever deleted or moved away, with the last commit to do so. It may since be back."""
+        found = dict.fromkeys(self.uncommitted, UNCOMMITTED)
+        for commit, names in self.log("-m", "-z", "--no-renames", "--diff-filter=D", "--name-only"):
+            for path in filter(None, names.split("\0")):
+                # A merge repeats the removals of its branches, and is named only for one of its own.
+                if path not in found or (found[path].merge and not commit.merge):
+                    found[path] = commit
+        return found
+
+    def moves(self, commits: Iterable[Commit]) -> dict[Commit, Moves]:
+        """Return where each commit put what it took away. Pairing files is slow, so only these commits are asked."""
+        self._moves[UNCOMMITTED] = self.uncommitted
+        if new := set(commits) - self._moves.keys():
+            command, ids = ("diff-tree", "--stdin", "-r", "-m", *_RAW), "".join(f"{commit.id}\n" for commit in new)
+            # Where file contents are missing, as in a partial clone, equal files can still be paired.
+            output = self.ask(*command, "-C", stdin=ids) or self.ask(*command, "-C100%", stdin=ids) or ""
+            found = _moves(output)
+            self._moves |= {commit: found.get(commit.id, {}) for commit in new}
+        return self._moves
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Return those of the paths that git's ignore rules match. A folder ends in `/`."""
+        names = "".join(f"./{path}\0" for path in paths)
+        output = names and self.ask("check-ignore", "--no-index", "-z", "--stdin", stdin=names)
+        return {name[2:] for name in (output or "").split("\0") if name}
+
+    def blob_ids(self, names: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
+        """Return the id of each (revision, path) that is a file."""
+        asked = [name for name in dict.fromkeys(names) if "\n" not in name[1]]
+        if not asked:
+            return {}
+        output = self.ask("cat-file", "--batch-check", stdin="".join(f"{at}:./{path}\n" for at, path in asked)) or ""
+        answers = zip(asked, (line.split(" ") for line in output.split("\n")), strict=False)
+        return {
+            name: words[0] for name, words in answers if len(words) == 3 and words[1] == "blob" and _small(words[2])
+        }
+
+    def texts(self, ids: Iterable[str]) -> dict[str, str]:
+        """Return the text of each blob."""
+        if not (asked := "".join(f"{id_}\n" for id_ in set(ids))):
+            return {}
+        try:
+            output = git.run(self._root, "cat-file", "--batch", stdin=asked.encode(), env=_ENV)
+        except Refused:
+            return {}
+        found, start = {}, 0
+        while start < len(output):
+            end = output.index(b"\n", start)
+            id_, *rest = output[start:end].decode().split()
+            start = end + 1
+            if len(rest) == 2:
+                found[id_] = output[start : start + int(rest[1])].decode("utf-8-sig", "surrogateescape")
+                start += int(rest[1]) + 1
+        return found
+
+
+def _small(size: str) -> bool:
+    return size.isdigit() and int(size) <= 16 * 1024 * 1024
+
+
+def _moves(raw: str) -> dict[str, Moves]:
+    """Read git's raw diffs, by commit id."""
+    found: dict[str, Moves] = {}
+    gone: Counter[tuple[str, str]] = Counter()
+    pairs = []
+    commit, fields = "", iter(raw.split("\0"))
+    for field in fields:
+        if not field.startswith(":"):
+            commit = field
+            continue
+        _, _, blob, _, status = field.split()
+        source = next(fields)
+        if status[0] in "RC":
+            pairs.append((commit, blob, source, next(fields)))
+        if status[0] in "RD" and source not in found.setdefault(commit, {}):
+            found[commit][source] = []
+            gone[commit, blob] += 1
+    for commit, blob, source, target in pairs:
+        # Among empty or equal files, git pairs by chance, unless the name is kept.
+        by_chance = blob.startswith(_EMPTY_BLOBS) or gone[commit, blob] > 1
+        targets = found.get(commit, {}).get(source)
+        kept_name = posixpath.basename(source) == posixpath.basename(target)
+        if targets is not None and target not in targets and (kept_name or not by_chance):
+            targets.append(target)
+    return found

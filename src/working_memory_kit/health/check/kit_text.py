@@ -1,0 +1,36 @@
+"""The text that the kit itself wrote. It is the same in every repo, so it makes no claim about this one."""
+
+from collections.abc import Iterator
+
+from working_memory_kit.edit.fence import Fence
+from working_memory_kit.health.check.documents import Document
+from working_memory_kit.install import lock
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import LOCK, PRIVATE_LOCK, Project
+from working_memory_kit.project.text import digest, line_number
+
+
+def kit_lines(project: Project, documents: list[Document]) -> Iterator[tuple[Document, range]]:
+    """Yield the lines of each unedited file and span. A damaged lock or span is for `wmk status` to report."""
+    path = PRIVATE_LOCK if project.private else LOCK
+    try:
+        locked = lock.parse(text.content, path) if (text := project.read(path)) else lock.empty()
+    except Refused:
+        return
+    for document in documents:
+        for name in document.names:
+            if name in locked.files and locked.vouches("files", name, digest(document.text)):
+                yield document, range(1, len(document.lines) + 1)
+            elif (key := f"{name}#working-memory") in locked.spans:
+                yield document, _span_lines(locked, key, document)
+
+
+def _span_lines(locked: lock.Lock, key: str, document: Document) -> range:
+    fence, text = Fence(document.path), document.text
+    try:
+        found = fence.find(text)
+    except Refused:
+        return range(0)
+    if found is None or not locked.vouches("spans", key, digest(fence.inner(text, found))):
+        return range(0)
+    return range(line_number(text, found.start), line_number(text, found.end))

@@ -1,0 +1,69 @@
+"""Running every rule."""
+
+import os
+from itertools import groupby
+from typing import NamedTuple
+
+from working_memory_kit.health.check.finding import Finding
+from working_memory_kit.health.check.rules import (
+    active_context,
+    bare_mention,
+    conflict,
+    dangling_supersedes,
+    drift,
+    duplicate,
+    encoding,
+    hook_rules,
+    invisible,
+    secret,
+    skill,
+    stale_command,
+    stale_ref,
+    unclosed,
+)
+from working_memory_kit.health.check.scope import Scope
+from working_memory_kit.health.check.silence import unsilenced
+from working_memory_kit.project.root import Project
+from working_memory_kit.project.secrets import find_secrets
+
+RULES = (
+    *(secret, invisible, conflict, encoding, unclosed),
+    *(stale_ref, stale_command, drift),
+    *(duplicate, dangling_supersedes, active_context, skill, bare_mention, hook_rules),
+)
+
+
+class Report(NamedTuple):
+    findings: list[Finding]  # by path and line
+    files: int
+    unchecked: list[str]
+
+
+def check(project: Project) -> Report:
+    scope = Scope(project)
+    found = sorted((finding for rule in RULES for finding in rule.find(scope)), key=lambda one: (one.path, one.line))
+    kept: list[Finding] = []
+    for path, group in groupby(found, lambda finding: finding.path):
+        here = list(group)
+        kept += unsilenced(scope.by_path[path], here) if path in scope.by_path else here
+    return Report(
+        [_without_secret(finding) for finding in kept], len(scope.documents), _limits(scope) + scope.unchecked
+    )
+
+
+def _without_secret(finding: Finding) -> Finding:
+    """Messages quote the notes, and end up in CI logs."""
+    if find_secrets(f"{finding.message}\n{finding.ref}"):
+        return finding._replace(message="The details are left out, since they hold a secret.", ref=None)
+    return finding
+
+
+def _limits(scope: Scope) -> list[str]:
+    if scope.repository is None or scope.history.ask("rev-parse", "--git-dir") is None:
+        return ["There is no git history to read here, so moved or deleted paths and drift were not checked."]
+    if os.path.exists(os.path.join(scope.repository.common_dir, "shallow")):
+        return [
+            "This is a shallow clone, so paths and scripts removed before its first commit, and drift, were not "
+            "checked. Run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`."
+        ]
+    return []

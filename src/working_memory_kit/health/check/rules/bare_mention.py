@@ -1,0 +1,28 @@
+"""bare-mention: an `@word` that Gemini CLI takes for an import, and replaces with an error."""
+
+import posixpath
+from collections.abc import Iterator
+
+from working_memory_kit.health.check.finding import WARNING, Finding
+from working_memory_kit.health.check.references import imports
+from working_memory_kit.health.check.scope import Scope
+
+
+def find(scope: Scope) -> Iterator[Finding]:
+    waiting = [path for path in scope.by_path if posixpath.basename(path) == "GEMINI.md"]
+    reached = {*waiting, scope.project.active_path}  # That one is always imported, whoever uses which client.
+    waiting = sorted(reached & scope.by_path.keys())
+    for path in waiting:
+        document = scope.by_path[path]
+        for number, line in document.prose:
+            for word in imports(line):
+                target = posixpath.normpath(posixpath.join(posixpath.dirname(path), word[1]))
+                if target in scope.by_path and target not in reached:
+                    reached.add(target)
+                    waiting.append(target)
+                is_import = word[1].startswith(("./", "../", "/", "~")) or scope.on_disk(target)
+                if not is_import and word[1][0].isalpha() and not line[word.start() - 1 : word.start()].strip():
+                    message = (
+                        f"Gemini CLI takes {word[0]} for an import, and replaces it with an error. Put it in backticks."
+                    )
+                    yield Finding("bare-mention", WARNING, document.path, number, message, word[0])

@@ -1,0 +1,22 @@
+"""duplicate: two entries that say the same, or that have one id."""
+
+from collections.abc import Iterator
+
+from working_memory_kit.health.check.finding import ERROR, Finding
+from working_memory_kit.health.check.scope import Scope
+from working_memory_kit.memory.entries import Entry
+
+
+def find(scope: Scope) -> Iterator[Finding]:
+    seen: dict[tuple[str, ...], Entry] = {}
+    for entry in scope.entries:
+        if entry.superseded or entry.conflicted:
+            continue
+        # Bullets may open alike, and a heading such as "Errors" may stand under each of several others.
+        listed = entry.form in ("bullet", "row", "paragraph")
+        key = entry.kind, entry.id, " ".join(entry.text[1:].lower().split()) if listed else entry.section
+        if (first := seen.setdefault(key, entry)) is not entry:
+            message = (
+                f'"{entry.title}" is a duplicate of the entry at {first.path}:{first.line}. Merge or retitle them.'
+            )
+            yield Finding("duplicate", ERROR, entry.path, entry.line, message)

@@ -1,0 +1,99 @@
+"""stale-command: an npm script, make target or just recipe that no longer exists."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from working_memory_kit.health.check import scripts, wording
+from working_memory_kit.health.check.documents import Document
+from working_memory_kit.health.check.finding import ERROR, WARNING, Finding
+from working_memory_kit.health.check.history import UNCOMMITTED, Commit
+from working_memory_kit.health.check.references import CODE_SPAN
+from working_memory_kit.health.check.scope import Scope
+from working_memory_kit.health.check.scripts import Call
+from working_memory_kit.project.errors import Refused
+
+_NOUNS = {"npm": "script", "make": "target", "just": "recipe"}
+
+
+class Mention(NamedTuple):
+    document: Document
+    line: int
+    call: Call
+    supposed: bool
+
+
+def find(scope: Scope) -> Iterator[Finding]:
+    mentions = [mention for document in scope.documents for mention in _mentions(document)]
+    if not mentions:
+        return
+    manifests = {path: tool for path in scope.files if (tool := scripts.tool_of(path))}
+    missing = _missing(scope, manifests, {(mention.call.tool, mention.call.name) for mention in mentions})
+    removals = _removals(scope, manifests, missing) if missing else {}
+    for document, line, call, supposed in dict.fromkeys(mentions):
+        key, what = (call.tool, call.name), f"{call.written} names a {_NOUNS[call.tool]} that"
+        if key in removals:
+            message = f"{what} was removed from {removals[key][0]} {removals[key][1]}."
+            yield Finding("stale-command", ERROR, document.path, line, message, call.written)
+        elif key in missing and call.only_script and not supposed and "npm" in manifests.values():
+            message = f"{what} no package.json defines."
+            yield Finding("stale-command", WARNING, document.path, line, message, call.written)
+
+
+def _mentions(document: Document) -> Iterator[Mention]:
+    if not any(runner in document.text for runner in scripts.RUNNERS):
+        return
+    generic = document.kind == "skill"  # Skills are often written for any project.
+    for number, line in document.code:
+        if number not in document.exempt:
+            yield from (Mention(document, number, call, generic) for call in scripts.calls(line))
+    for number, line in document.prose:
+        if number in document.exempt or "`" not in line:
+            continue
+        for span in CODE_SPAN.finditer(line):
+            for call in scripts.calls(span[2]):
+                if not wording.called_old(line, *span.span(2)) and not wording.in_past_field(line):
+                    yield Mention(document, number, call, generic or wording.supposes(line, *span.span(2)))
+
+
+def _missing(scope: Scope, manifests: dict[str, str], wanted: set[tuple[str, str]]) -> set[tuple[str, str]]:
+    """Return the (tool, name) pairs that no file defines. Prose seldom says in which package to run a command."""
+    for path, tool in sorted(manifests.items(), key=lambda item: item[0].count("/")):
+        if not any(pair[0] == tool for pair in wanted):
+            continue
+        try:
+            text = scope.project.read(path)
+        except Refused:
+            continue
+        names = scripts.defined(tool, text.content) if text else set()
+        if names is None and "/" not in path:
+            scope.unchecked.append(f"{path} is not valid JSON, so the scripts named in notes were not checked.")
+            names = {"%"}
+        patterns = [name.replace("%", "*") for name in names or () if "%" in name]
+        have = {name for _, name in wanted if name in (names or ()) or any(fnmatchcase(name, one) for one in patterns)}
+        wanted = wanted - {(tool, name) for name in have}
+    return wanted
+
+
+def _removals(
+    scope: Scope, manifests: dict[str, str], missing: set[tuple[str, str]]
+) -> dict[tuple[str, str], tuple[str, Commit]]:
+    """Return, for each name that git knows, the file and the commit that last took it out."""
+    history = scope.history
+    now = history.blob_ids(
+        ("HEAD", path) for path in manifests.keys() | history.uncommitted.keys() if scripts.tool_of(path)
+    )
+    changes = [(UNCOMMITTED, path, blob) for (_, path), blob in now.items()]
+    names = "|".join(name.replace(".", "[.]") for _, name in sorted(missing))
+    picked = f'-G"({names})" *:|(^|^@|^[^:=]* )({names})( [^=]*| .*|):'
+    for commit, raw in history.log("-z", "--raw", "--no-abbrev", "--no-renames", picked, "--", *scripts.PATHSPECS):
+        changes += [(commit, path, old) for old, path in re.findall(r":\d+ \d+ (\w+) \w+ \w\0([^\0]+)", raw)]
+    texts = history.texts(blob for _, _, blob in changes if blob.strip("0"))
+    found: dict[tuple[str, str], tuple[str, Commit]] = {}
+    for commit, path, old in changes:
+        if tool := scripts.tool_of(path):
+            for name in scripts.defined(tool, texts.get(old, "")) or ():
+                if (tool, name) in missing:
+                    found.setdefault((tool, name), (path, commit))
+    return found

@@ -1,0 +1,182 @@
+"""stale-ref: a path that git shows was moved or deleted.
+
+Most strings that look like paths and match no file are harmless, so being missing proves nothing. A reference is
+stale only if history holds the very path, and neither the ignore rules nor the words around it explain its absence.
+"""
+
+import os
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from working_memory_kit.health.check import wording
+from working_memory_kit.health.check.documents import VENDORED
+from working_memory_kit.health.check.fate import Fate, fates, removal
+from working_memory_kit.health.check.finding import ERROR, Edit, Finding
+from working_memory_kit.health.check.references import Reference, references
+from working_memory_kit.health.check.scope import Scope
+
+# How well a reference fits a removed path. A DOUBTFUL one counts only if it was written while that path existed.
+SURE, LIKELY, DOUBTFUL = range(3)
+
+
+class Suspect(NamedTuple):
+    reference: Reference
+    gone: list[str]  # the removed paths that it may mean, the last to go first
+    base: str | None  # the folder that it starts from; None if it only matches the end of a path
+    fit: int
+
+
+def find(scope: Scope) -> Iterator[Finding]:
+    if scope.repository is None:
+        return
+    named = (ref for document in scope.documents for ref in references(document) if ref.line not in document.exempt)
+    suspects = [suspect for reference in named if (suspect := _suspect(scope, reference))]
+    ignored = scope.history.ignored({path for suspect in suspects for path in _spellings(scope, suspect)})
+    suspects = [suspect for suspect in suspects if ignored.isdisjoint(_spellings(scope, suspect))]
+    earlier = scope.earlier([(suspect.reference.document, removal(scope, suspect.gone[0])) for suspect in suspects])
+    stale = [suspect for suspect, text in zip(suspects, earlier, strict=True) if _claims(suspect, text)]
+    fate_of = fates(scope, {suspect.gone[0] for suspect in stale})
+    found: dict[tuple[str, int, str], Finding] = {}
+    for suspect in stale:
+        reference, fate = suspect.reference, fate_of[suspect.gone[0]]
+        if fate.alive and _is_bare(reference) and posixpath.basename(fate.path) == reference.path:
+            continue  # The name alone still finds it.
+        path, message, edits = reference.document.path, _message(suspect, fate), _edits(suspect, fate)
+        finding = Finding("stale-ref", ERROR, path, reference.line, message, reference.written)
+        finding = found.get(key := (path, reference.line, suspect.gone[0]), finding)
+        found[key] = finding._replace(edits=finding.edits + edits)
+    yield from found.values()
+
+
+def _is_bare(reference: Reference) -> bool:
+    return not (reference.followed or reference.lead or "/" in reference.path)
+
+
+def _is_word(reference: Reference) -> bool:
+    """A plain word, such as `build`, is a command or a variable far more often than a file."""
+    name = reference.path
+    return _is_bare(reference) and not (reference.folder or "." in name or name.isupper() or name.endswith("file"))
+
+
+def _suspect(scope: Scope, reference: Reference) -> Suspect | None:
+    """Match a reference with removed paths, unless it names something that exists."""
+    if _is_word(reference):
+        return None
+    bases = [""] if reference.lead.lstrip("@") in ("/", "\\", "mdc:") else reference.document.folders
+    if reference.document.kind == "skill" and _is_bare(reference) and reference.folder:
+        bases = bases[:1]  # In a skill, `scripts/` is the skill's own.
+    places = {posixpath.normpath(posixpath.join(base, reference.path)): base for base in reversed(bases)}
+    places = {place: base for place, base in reversed(places.items()) if not f"{place}/".startswith(("../", "/"))}
+    for place, base in places.items():
+        if scope.on_disk(place):
+            return None
+        if _was(scope, place, reference):
+            rival = any(map(scope.on_disk, places)) or (not reference.followed and scope.living.ending(reference.path))
+            return Suspect(reference, [place], base, DOUBTFUL if rival else _exact_fit(reference, place))
+    if reference.followed or reference.lead or reference.form == "word":
+        return None
+    gone = [path for path in scope.removed.ending(reference.path) if _was(scope, path, reference)]
+    gone = [path for path in gone if not any(folder in f"/{path}" for folder in VENDORED)]
+    if not gone or scope.living.ending(reference.path):
+        return None
+    gone.sort(key=lambda path: removal(scope, path).age)
+    telling = "/" in reference.path or _has_extension(reference.path)
+    return Suspect(reference, gone, None, LIKELY if telling and reference.document.kind != "skill" else DOUBTFUL)
+
+
+def _was(scope: Scope, path: str, reference: Reference) -> bool:
+    """Whether a path of the kind that the reference means was removed and has not come back."""
+    # `/docs` is a route more often than a folder.
+    means_folder = reference.folder or reference.followed or "/" in reference.path or reference.path[0] == "."
+    was = (path in scope.removed.files and not reference.folder) or (means_folder and path in scope.removed.folders)
+    return was and path not in scope.living and not any(part in scope.living.files for part in _above(path))
+
+
+def _above(path: str) -> Iterator[str]:
+    """Yield the folders above a path. One that git lists as a file is a link or a submodule."""
+    while path := posixpath.dirname(path):
+        yield path
+
+
+def _exact_fit(reference: Reference, place: str) -> int:
+    if reference.followed:
+        return SURE
+    if reference.lead == "/" and not _has_extension(place):
+        return DOUBTFUL
+    if "/" in reference.path or reference.lead:
+        return SURE
+    return DOUBTFUL if reference.document.kind == "skill" else LIKELY
+
+
+def _has_extension(path: str) -> bool:
+    return bool(os.path.splitext(path)[1])
+
+
+def _spellings(scope: Scope, suspect: Suspect) -> list[str]:
+    """Return the paths to hold against the ignore rules: what is ignored is made at run time, or by each developer."""
+    gone = suspect.gone[0]
+    paths = [gone] if suspect.base is not None else [gone, suspect.reference.path]
+    slash = "" if gone in scope.removed.files else "/"
+    # Git refuses the whole question for one path that passes through a link.
+    return [path + slash for path in paths if not any(part in scope.living.files for part in _above(path))]
+
+
+def _claims(suspect: Suspect, earlier: str) -> bool:
+    """Whether the text says that the path exists. `earlier` is the document as it was before the path went."""
+    reference = suspect.reference
+    line = reference.document.lines[reference.line - 1]
+    place = line, reference.column, reference.column + len(reference.written)
+    if wording.called_old(*place):
+        return False
+    if (
+        (suspect.base is None or reference.path.count("/") == 0)
+        and not reference.followed
+        and wording.exemplifies(*place)
+    ):
+        return False
+    if line.strip() in earlier:
+        return True
+    if wording.tells_history(*place):
+        return False
+    if line[max(0, reference.column - 1) : place[2] + 1] in earlier:
+        return True
+    return suspect.fit == SURE or (suspect.fit == LIKELY and not wording.supposes(*place))
+
+
+def _message(suspect: Suspect, fate: Fate) -> str:
+    gone, reference = suspect.gone[0], suspect.reference
+    name = reference.written if gone == reference.path else f"{reference.written} ({gone})"
+    if fate.alive:
+        return f"{name} was moved {fate.first}, and is now {fate.path}."
+    end = (
+        f"went to {', '.join(fate.others[:3])}{' and more' * (len(fate.others) > 3)}" if fate.others else "was deleted"
+    )
+    if fate.path == gone:
+        return f"{name} {end} {fate.first}."
+    return f"{name} was moved {fate.first} to {fate.path}, which {end} {fate.last}."
+
+
+def _edits(suspect: Suspect, fate: Fate) -> tuple[Edit, ...]:
+    """Respell a reference for the new place, in the form in which it was written."""
+    reference = suspect.reference
+    if not fate.alive or len(suspect.gone) > 1:
+        return ()
+    base, lead = suspect.base or "", reference.lead
+    if _is_bare(reference) and posixpath.dirname(fate.path) == posixpath.dirname(suspect.gone[0]):
+        new = posixpath.basename(fate.path)
+    elif reference.followed or lead or reference.path.startswith("../") or fate.path.startswith(f"{base}/"):
+        new = posixpath.relpath(f"/{fate.path}", f"/{base}")
+    else:
+        new = fate.path
+    if reference.form == "link":
+        new = new.translate({ord(char): f"%{ord(char):02X}" for char in " ()%#?"})
+    if not new.isprintable() or any(char in new for char in '`<>|"') or (" " in new and reference.form != "code"):
+        return ()
+    new = lead + (new.replace("/", "\\") if "\\" in reference.written else new) + reference.tail
+    if new.startswith("./../"):
+        new = new[2:]
+    label = reference.column - len(reference.written) - 3
+    line = reference.document.lines[reference.line - 1]
+    labelled = label >= 0 and line.startswith(f"[{reference.written}](", label)
+    return tuple(Edit(column, reference.written, new) for column in [reference.column, *[label + 1] * labelled])

@@ -1,0 +1,97 @@
+"""Everything that the rules look at, each part read at most once and only when a rule asks."""
+
+import os
+import posixpath
+from functools import cached_property
+
+from working_memory_kit.detect.files import list_files, span
+from working_memory_kit.health.check.documents import Document, kind_of
+from working_memory_kit.health.check.history import Commit, History
+from working_memory_kit.health.check.kit_text import kit_lines
+from working_memory_kit.health.check.tree import Tree
+from working_memory_kit.memory import entries, notes
+from working_memory_kit.memory.entries import Entry
+from working_memory_kit.project import git
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import Project
+
+
+class Scope:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.repository = git.locate(project.root)
+        self.history = History(project.root)
+        self.files = list_files(project)
+        self.unreadable: dict[str, str] = {}  # path: why
+        self.unchecked: list[str] = []  # what could not be checked, for the user
+        self._on_disk: dict[str, bool] = {}
+        memory = notes.list_notes(project, adrs=False)
+        self.documents = self._read(memory)
+        self.by_path = {name: document for document in self.documents for name in document.names}
+        parsed = (entries.parse(note, self.by_path[note.path].text) for note in memory if note.path in self.by_path)
+        self.entries: list[Entry] = entries.with_superseded([entry for found in parsed for entry in found])
+        for entry in self.entries:
+            if entry.superseded:
+                self.by_path[entry.path].exempt.update(range(entry.line, entry.end + 1))
+        for document, lines in kit_lines(project, self.documents):
+            document.exempt.update(lines)
+
+    @cached_property
+    def living(self) -> Tree:
+        deleted = {path for path in self.history.uncommitted if not self.on_disk(path)}
+        return Tree(path.rstrip("/") for path in self.files if path not in deleted)
+
+    @cached_property
+    def removed(self) -> Tree:
+        return Tree(self.history.removals)
+
+    def on_disk(self, path: str) -> bool:
+        """Whether a path exists. A folder that only leftovers such as caches keep in being does not count."""
+        if path not in self._on_disk:
+            file = os.path.join(self.project.root, path)
+            plain_folder = os.path.isdir(file) and os.path.realpath(file) == os.path.normpath(file)
+            self._on_disk[path] = self._holds_files(path) if plain_folder else os.path.lexists(file)
+        return self._on_disk[path]
+
+    def earlier(self, asked: list[tuple[Document, Commit]]) -> list[str]:
+        """Return the text of each document just before a commit; "" if it did not exist."""
+        names = [[(commit.before, path) for path in _former_names(document)] for document, commit in asked]
+        ids = self.history.blob_ids(name for group in names for name in group)
+        texts = self.history.texts(ids.values())
+        found = ([texts.get(ids[name], "") for name in group if name in ids] for group in names)
+        return [max(group, key=len, default="") for group in found]
+
+    def _holds_files(self, folder: str) -> bool:
+        listed = self.files[span(self.files, "" if folder == "." else f"{folder}/")]
+        return any(os.path.lexists(os.path.join(self.project.root, path)) for path in listed)
+
+    def _read(self, memory: list[notes.Note]) -> list[Document]:
+        project = self.project
+        markdown = [path for path in self.files if path.endswith((".md", ".mdc"))]
+        others = [path for path in markdown if path.startswith(f"{project.memory_dir}/")]
+        kinds = dict.fromkeys([*(note.path for note in memory), project.active_path, *others], "note")
+        # A private install and a developer's own instructions are hidden from git's listing.
+        kinds |= {
+            path: kind for path in (*markdown, "CLAUDE.local.md") if path not in kinds and (kind := kind_of(path))
+        }
+        found: dict[str, Document] = {}
+        for path, kind in kinds.items():
+            if not os.path.exists(os.path.join(project.root, path)):
+                continue
+            if (real := project.inside(path)) is None:
+                self.unchecked.append(f"{path} leads outside the project, and was not checked.")
+                continue
+            try:
+                if real not in found and (text := project.read(path)):
+                    found[real] = Document(project.relative(real), kind, text)
+            except Refused as refusal:
+                self.unreadable[path] = str(refusal)
+            if real in found and path not in found[real].names:
+                found[real].names.append(path)
+        return list(found.values())
+
+
+def _former_names(document: Document) -> list[str]:
+    """Many an AGENTS.md began as a CLAUDE.md."""
+    folder, name = posixpath.split(document.path)
+    return [document.path, *[posixpath.join(folder, "CLAUDE.md")] * (name == "AGENTS.md")]

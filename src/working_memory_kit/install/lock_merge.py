@@ -1,0 +1,78 @@
+"""Merging two versions of kit.lock, record by record."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from working_memory_kit.edit.fence import Fence
+from working_memory_kit.edit.plan import Plan
+from working_memory_kit.install import lock
+from working_memory_kit.install.lock import Lock, Merged, Record
+from working_memory_kit.install.wanted import fingerprint
+from working_memory_kit.memory.merge.markers import Sides
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import LOCK
+from working_memory_kit.project.text import digest
+
+Row = TypeVar("Row")
+
+
+def merge_lock(sides: Sides, plan: Plan | None) -> str:
+    """Of two records for one file, the one that fits the file on disk wins, else the newer kit's.
+
+    A wrong choice loses nothing: the file then counts as edited, and `init` leaves it alone.
+    """
+    base = lock.parse(sides.base, LOCK) if sides.base else lock.empty()
+    both = [lock.parse(text, LOCK) for text in (sides.ours, sides.theirs)]
+    newer, older = sorted(both, key=lambda side: lock.version_key(side.version), reverse=True)
+
+    def fitting(key: str, _: Record | None, first: Record, second: Record) -> Record:
+        if plan is None and newer.version == older.version:
+            raise Refused(f"Both sides changed {key}. Run `wmk resolve` once the merge has stopped.", 1)
+        return second if plan and second.installed == _on_disk(plan, key) != first.installed else first
+
+    return lock.dump(
+        Lock(
+            newer.version,
+            _table(base.files, newer.files, older.files, fitting),
+            _table(base.spans, newer.spans, older.spans, fitting),
+            _table(base.settings, newer.settings, older.settings, _settings),
+            _table(base.choices, newer.choices, older.choices, lambda _key, _base, first, _second: first),
+        )
+    )
+
+
+def _table(
+    base: dict[str, Row],
+    first: dict[str, Row],
+    second: dict[str, Row],
+    rivals: Callable[[str, Row | None, Row, Row], Row],
+) -> dict[str, Row]:
+    merged = {}
+    for key, either in (second | first).items():
+        old, left, right = base.get(key), first.get(key), second.get(key)
+        if left is None or right is None:
+            if either != old:
+                merged[key] = either
+        elif old in (left, right) or left == right:
+            merged[key] = right if left == old else left
+        else:
+            merged[key] = rivals(key, old, left, right)
+    return merged
+
+
+def _settings(_: str, base: Merged | None, first: Merged, second: Merged) -> Merged:
+    removed = set(base.entries if base else ()) - (set(first.entries) & set(second.entries))
+    entries = tuple(entry for entry in dict.fromkeys(first.entries + second.entries) if entry not in removed)
+    return first._replace(entries=entries, empty=tuple(dict.fromkeys(first.empty + second.empty)))
+
+
+def _on_disk(plan: Plan, key: str) -> str:
+    """Return the hash of a file, or of the span `path#name`; "" if there is none to read."""
+    path, _, name = key.partition("#")
+    try:
+        if not name:
+            return fingerprint(plan.read_bytes(path) or b"")
+        fence, text = Fence(path, name), plan.read(path) or ""
+        return digest(fence.inner(text, found)) if (found := fence.find(text)) else ""
+    except Refused:
+        return ""

@@ -1,0 +1,74 @@
+"""Git's conflict markers: writing them, and reading the versions of a file back out of them."""
+
+import re
+from typing import NamedTuple
+
+from working_memory_kit.edit.markdown import hidden
+
+
+class Sides(NamedTuple):
+    base: str | None  # None if it is not known
+    ours: str
+    theirs: str
+
+
+def marked(base: str, ours: str, theirs: str) -> str:
+    """Return a conflict. It keeps the base, so that it can be merged again from the file alone."""
+    return f"<<<<<<< ours\n{ours}||||||| base\n{base}=======\n{theirs}>>>>>>> theirs\n"
+
+
+def has_markers(text: str) -> bool:
+    return ("<<<<<<<" in text or ">>>>>>>" in text) and bool(re.search(r"(?m)^(?:<{7,}|>{7})(?: |$)", text))
+
+
+def conflicts(text: str) -> list[tuple[int, int]]:
+    """Return the first and last line (0-based) of each conflict, or of a marker that was left alone."""
+    found: list[tuple[int, int]] = []
+    opened = None
+    for at, line in enumerate(text.split("\n") if has_markers(text) else ()):
+        marker = line.partition(" ")[0]
+        if marker == "<" * 7:
+            found += [] if opened is None else [(opened, opened)]
+            opened = at
+        elif marker == ">" * 7:
+            found.append((at if opened is None else opened, at))
+            opened = None
+    return found if opened is None else [*found, (opened, opened)]
+
+
+def unsettled(text: str) -> list[tuple[int, int]]:
+    """As `conflicts`, without those that a code fence shows as an example. One that `marked` wrote is never that."""
+    found = conflicts(text)
+    fences = [block for block in hidden(text) if block.kind == "code" and block.closed] if found else []
+    lines = text.split("\n") if fences else []
+    return [
+        (first, last)
+        for first, last in found
+        if not any(
+            fence.start < first and last < fence.end and "||||||| base" not in lines[first:last] for fence in fences
+        )
+    ]
+
+
+def sides(text: str) -> Sides | None:
+    """Return the whole file as each side has it, or None if the markers are not in order.
+
+    What lies outside the markers is in all three: that is what git has merged, and what a person has since changed.
+    """
+    opening = re.search(r"(?m)^<{7,}(?= |$)", text)
+    size = len(opening[0]) if opening else 7
+    parts: dict[str, list[str]] = {"|": [], "<": [], "=": []}
+    state, has_base = ">", True
+    for line in re.findall(r".*\n|.+", text):
+        word = line.rstrip("\n").partition(" ")[0]
+        is_marker = len(word) == size and word[0] in "<|=>" and not word.strip(word[0])
+        if is_marker and not (word[0] == "=" and state == ">"):  # That one underlines a heading.
+            if state + word[0] not in ("><", "<|", "<=", "|=", "=>"):
+                return None
+            has_base = has_base and state + word[0] != "<="
+            state = word[0]
+        else:
+            for part in parts.values() if state == ">" else [parts[state]]:
+                part.append(line)
+    base, ours, theirs = ("".join(part) for part in parts.values())
+    return Sides(base if has_base else None, ours, theirs) if state == ">" else None
