@@ -51,9 +51,10 @@ class Bench:
 
     def call(self, cwd: Path, *argv: str | Path, stdin: bytes = b"") -> str:
         """Run a set-up command, untimed."""
-        return subprocess.run(
-            argv, cwd=cwd, env=self.env, input=stdin, check=True, stdout=subprocess.PIPE
-        ).stdout.decode()
+        done = subprocess.run(argv, cwd=cwd, env=self.env, input=stdin, capture_output=True)
+        if done.returncode:
+            sys.exit(f"{argv} ended with {done.returncode}: {done.stderr.decode()}")
+        return done.stdout.decode()
 
     def time(self, job: Job) -> None:
         """Print a job's row: the median over its rounds, after one round to warm up."""

@@ -30,8 +30,12 @@ def apply(project: Project, planner: Callable[[Plan], Result]) -> tuple[Plan, Re
     by the time we hold the lock (another wmk, or an editor, which ignores it), the planner runs again.
     """
     plan = Plan(project)
-    result = planner(plan)
-    if not plan.changes and not os.path.lexists(project.local(_JOURNAL, create=False)):
+    try:
+        result = planner(plan)
+    except Refused as refusal:
+        refusal.args = (f"{refusal} Nothing was changed.",)
+        raise
+    if not (plan.changes or project.private or os.path.lexists(project.local(_JOURNAL, create=False))):
         return plan, result
     with locked(project):
         for attempt in range(1, _ATTEMPTS + 1):

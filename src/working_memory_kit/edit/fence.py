@@ -18,11 +18,12 @@ class Found(NamedTuple):
 
 
 class Fence:
-    """The markers of one span: HTML comments in Markdown, `#` comments in any other file."""
+    """The markers of one span: HTML comments in Markdown, `#` comments in ignore rules and TOML."""
 
     def __init__(self, path: str, name: str = "working-memory") -> None:
         self.path = path
-        self.markdown = not path.rpartition("/")[2].startswith(".git") and not path.endswith(("ignore", "/exclude"))
+        # By exclusion, since AGENTS.md may be a link to a file of any name.
+        self.markdown = not path.endswith(("ignore", ".gitattributes", "/exclude", ".toml"))
         shape = "<!-- {} -->" if self.markdown else "# {}"
         self.opener, self.closer = shape.format(f"{name}:start"), shape.format(f"{name}:end")
 
@@ -67,7 +68,9 @@ class Fence:
         before, after = text[: found.start], text[found.end :]
         if not after:
             return re.sub(r"(?:\r\n|\r|\n)\Z", "", before)
-        return before + re.sub(r"\A(?:\r\n|\r|\n)", "", after) if _stands_apart(before) else before + after
+        if _stands_apart(before) or re.match(r"\r?\n?(?:<!--|#) [\w+-]+:start", after):
+            after = re.sub(r"\A(?:\r\n|\r|\n)", "", after)
+        return before + after
 
     def checked(self, text: str) -> str:
         """Return a text that we have put the span in, unless something above it would swallow it."""

@@ -87,7 +87,7 @@ class Document:
         if bare[following] == ",":
             rest = text[child.end : following] + text[following + 1 :]
             rest = rest.lstrip(" ") if start == child.start else rest
-        if bare[start - 1] in _SPACE and rest[:1] not in "\r\n":
+        if bare[start - 1] in _SPACE and not text.endswith("*/", 0, start) and rest[:1] not in "\r\n":
             start = child.start  # The line end before it may be what closes a comment.
         before = text[:start]
         previous = len(bare[: child.start].rstrip(_SPACE)) - 1

@@ -10,6 +10,7 @@ from functools import cache
 
 from working_memory_kit import registry
 from working_memory_kit.edit import markdown
+from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
 from working_memory_kit.project.settings import DEFAULT_DIR, clean_folder
 from working_memory_kit.project.text import digest, split_lines, to_lf
@@ -28,7 +29,10 @@ def folder_in_use(project: Project) -> str | None:
         "AGENTS.md": r"two-tier working memory at `([^`\n]+)`",
     }
     for path, pattern in patterns.items():
-        text = project.read(path) if project.inside(path) else None
+        try:
+            text = project.read(path)
+        except Refused:
+            continue  # Planning will say what is wrong with it, if that matters.
         found = re.search(pattern, to_lf(text.content)) if text and "working" in text.content else None
         folder = clean_folder(found[1]) if found else None
         if folder and os.path.isdir(project.real(folder)):

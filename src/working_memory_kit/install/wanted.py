@@ -63,7 +63,7 @@ class Machinery(NamedTuple):
 class Span(NamedTuple):
     """The text between the markers `<name>:start` and `<name>:end` in someone else's file.
 
-    The markers are HTML comments in Markdown, and `#` comments in any other file.
+    The markers are HTML comments in Markdown, and `#` comments in ignore rules and TOML.
     """
 
     path: str

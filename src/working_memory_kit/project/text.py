@@ -44,6 +44,8 @@ def decode(data: bytes, name: str) -> Text:
 
     try:
         content, encoding = webencodings.decode(data, webencodings.UTF8, "surrogateescape")
+        if encoding is not webencodings.UTF8:
+            content.encode(encoding.codec_info.name)  # Only UTF-8 can carry stray bytes through an edit.
     except UnicodeError as error:
         raise Refused(f"{name} starts like UTF-16 but is not. Save it as UTF-8.") from error
     if "\0" in content:

@@ -1,0 +1,84 @@
+"""`init --local`."""
+
+import pytest
+from support import Repo
+
+LOG = "_working-memory.local/decisionLog.md"
+
+
+@pytest.fixture
+def theirs(repo):
+    """Someone else's project, seen from a linked work tree."""
+    repo.write("AGENTS.md", "# Theirs\n")
+    repo.write(".claude/settings.json", "{}\n")
+    repo.write(".codex/hooks.json", "{}\n")
+    repo.commit()
+    repo.git("worktree", "add", "-q", "../mine")
+    return Repo(repo.root.parent / "mine", repo.home)
+
+
+def test_git_sees_nothing_from_install_to_uninstall(repo, theirs, other_kit):
+    exclude = repo.root / ".git/info/exclude"
+    before = exclude.read_bytes() if exclude.exists() else b""
+    other_kit.append("template/skills/update-working-memory.md", "A newer step.\n")
+
+    assert "Git tracks .codex/hooks.json" in theirs.wmk("init", "--local").err
+    theirs.append(".claude/skills/update-working-memory/SKILL.md", "Mine.\n")
+    for command in (
+        ("add", "decision", "Use tabs", "--body", "Shorter."),
+        ("init",),
+        ("status", "--check"),
+        ("uninstall",),
+    ):
+        theirs.wmk(*command, kit=other_kit)
+        assert theirs.git("status", "--porcelain") == ("?? .claude/skills/\n" if command == ("uninstall",) else "")
+
+    assert exclude.read_bytes() == before and "Use tabs" in theirs.read(LOG)
+
+
+def test_a_second_run_is_a_no_op(theirs):
+    theirs.wmk("init", "--local")
+
+    assert theirs.wmk("init", "--local", "--json").json["changes"] == []
+
+
+def test_a_pull_that_brings_the_teams_memory_spares_the_notes(repo, theirs):
+    theirs.wmk("init", "--local")
+    theirs.append(LOG, "\n## 2026-01-01: Mine\n\nBy hand.\n")
+    repo.wmk("init")
+    repo.git("add", "-Af", ".", ":!.wmk/local", ":!*/activeContext.md")
+    repo.commit()
+
+    theirs.git("merge", "main")
+    theirs.wmk("init")
+    theirs.wmk("uninstall")
+
+    assert "By hand." in theirs.read(LOG) and theirs.git("status", "--porcelain") == ""
+
+
+def test_notes_come_back_after_git_clean(theirs):
+    theirs.wmk("init", "--local")
+    theirs.wmk("add", "fact", "The build needs 8 GB", "--body", "Less, and it swaps.")
+    theirs.append(LOG, "\n## 2026-01-01: Mine\n\nBy hand.\n")
+    theirs.wmk("init")
+    notes = {path: data for path, data in theirs.snapshot().items() if path.startswith("_working-memory")}
+
+    theirs.git("clean", "-fdxq")
+    assert "restored" in theirs.wmk("init", "--local").err
+
+    assert {path: theirs.bytes(path) for path in notes} == notes
+
+
+def test_an_install_in_a_subfolder_hides_too(repo):
+    repo.write("apps/[web]/main.py", "")
+    repo.commit()
+
+    repo.wmk("init", "apps/[web]", "--local")
+
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_it_is_refused_where_it_cannot_be_private(installed, tmp_path):
+    assert "already has a shared" in installed.wmk("init", "--local", code=2).err
+    (tmp_path / "plain").mkdir()
+    assert "no git repo" in installed.wmk("init", "--local", tmp_path / "plain", code=2).err

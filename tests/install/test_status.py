@@ -1,0 +1,104 @@
+import pytest
+
+ACTIVE = "_working-memory/activeContext.md"
+
+
+def test_a_fresh_install_is_healthy_and_small(installed):
+    status = installed.wmk("status", "--check", "--json").json
+
+    assert status["limits"] == {"max_lines": 20, "nudge_files": 5, "nudge_lines": 200}
+    assert status["sidecars"] == status["problems"] == status["upgrade"] == []
+    assert len(status["notes"]) == 7
+    assert all(1000 < count <= 2900 for count in status["standing"]["clients"].values())
+
+
+@pytest.mark.parametrize(
+    ("text", "lines", "over"),
+    [("a\n\n" * 20, 20, False), ("a\r\n \r\n" * 21, 21, True), (("x" * 20_000 + "\n") * 3, 3, True)],
+    ids=["at the limit", "one line more", "long lines"],
+)
+def test_the_limit_trips_on_more_than(installed, text, lines, over):
+    installed.write(ACTIVE, text)
+
+    active = installed.wmk("status", "--json", "--check", code=int(over)).json["active"]
+
+    assert (active["lines"], active["over"]) == (lines, over)
+    assert ("over the limit" in installed.wmk("status").out) == over
+    assert installed.read(ACTIVE) == text
+
+
+@pytest.mark.parametrize(
+    "rc",
+    [
+        b"MAX_ACTIVE_CONTEXT_LINES=40\r\nMAX_ACTIVE_CONTEXT_LINES=1\r\n",
+        b"# Title\n\nexport max_active_context_lines = '40'  # loose\n",
+        'MAX_ACTIVE_CONTEXT_LINES="40"\r\n'.encode("utf-16"),
+        "\ufeffMAX_ACTIVE_CONTEXT_LINES=40".encode(),
+    ],
+)
+def test_the_rc_file_is_read_as_people_save_it(installed, rc):
+    installed.write(".working-memoryrc", rc)
+
+    assert installed.wmk("status", "--json").json["limits"]["max_lines"] == 40
+
+
+def test_each_setting_shows_where_it_came_from(installed):
+    installed.append(".working-memoryrc", "NUDGE_FILE_THRESHOLD=3\nNUDGE_LINE_THRESHOLD=100\n")
+    env = {"WORKING_MEMORY_FILE_THRESHOLD": "9", "WORKING_MEMORY_LINE_THRESHOLD": ""}
+
+    settings = installed.wmk("status", "--json", env=env).json["settings"]
+
+    assert settings["NUDGE_FILE_THRESHOLD"] == {"value": "9", "source": "WORKING_MEMORY_FILE_THRESHOLD"}
+    assert settings["NUDGE_LINE_THRESHOLD"] == {"value": "100", "source": ".working-memoryrc:3"}
+    assert settings["MAX_ACTIVE_CONTEXT_LINES"]["source"] == "default"
+
+
+def test_the_rc_file_is_never_run(installed):
+    installed.append(".working-memoryrc", "MAX_ACTIVE_CONTEXT_LINES=$(touch ran)\n")
+
+    assert ".working-memoryrc:2 sets MAX_ACTIVE_CONTEXT_LINES" in installed.wmk("status", code=2).err
+    assert not installed.exists("ran")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "problem"),
+    [
+        ("AGENTS.md", "# Rewritten by another tool\n", "AGENTS.md has lost its working-memory section"),
+        ("AGENTS.md", "<!-- working-memory:start -->\n", "AGENTS.md:1 has a start marker"),
+        ("scripts/wmk", None, "scripts/wmk is missing"),
+        (".codex/hooks.json", None, ".codex/hooks.json has lost the Stop hook"),
+    ],
+)
+def test_a_broken_install_fails_the_check(installed, path, text, problem):
+    installed.write(path, text) if text else (installed.root / path).unlink()
+
+    assert problem in installed.wmk("status", "--check", code=1).out
+
+
+def test_a_due_upgrade_is_shown_but_is_no_failure(installed, other_kit):
+    other_kit.append("template/skills/update-working-memory.md", "A newer step.\n")
+
+    assert "An upgrade is due" in installed.wmk("status", "--check", kit=other_kit).out
+
+
+def test_a_linked_work_tree_gets_its_own_active_note(installed):
+    installed.write("_working-memory/activeContext.example.md", "# The team's own start\n")
+    installed.commit()
+    installed.git("worktree", "add", "-q", "../other")
+
+    installed.wmk("status", "--check", cwd="../other")
+
+    assert installed.read(f"../other/{ACTIVE}") == "# The team's own start\n"
+    assert installed.git("status", "--porcelain", cwd="../other") == ""
+
+
+def test_piped_output_is_plain_utf8_under_any_code_page(installed):
+    installed.write("_working-memory/日本語.md", "# →\n")
+
+    shown = installed.wmk("status", env={"PYTHONIOENCODING": "cp1252"}).out
+
+    assert "日本語.md" in shown and "█" in shown and "\x1b" not in shown
+
+
+def test_with_no_install_the_mend_is_named(repo):
+    assert "Run `wmk init`" in repo.wmk("status", code=2).err
