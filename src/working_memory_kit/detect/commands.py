@@ -1,6 +1,7 @@
 """How a project is built, tested and linted. All of a command comes from the registry, bar a plain folder name."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
 
 PURPOSES = ("build", "test", "lint")
-_MOST_FOLDERS = 3  # for one family; more are for the user to list
+_MOST_FOLDERS = 3  # for one family; with more, any choice among them would mislead
 
 
 class Command(NamedTuple):
@@ -36,7 +37,7 @@ def _runner_targets(project: Project, files: list[str]) -> dict[str, str]:
     for name, runner in registry.load("stacks")["runners"].items():
         with suppress(Refused):
             if has(files, name) and (text := project.read(name)):
-                indent = "  " if name.endswith(".yml") else ""
+                indent = "  " if name.startswith("Taskfile") else ""
                 pattern = rf"^{indent}@?({'|'.join(PURPOSES)})(?: +[*+]\w+| +\w+=\S+)* *:(?!=)"
                 for purpose in re.findall(pattern, text.content, re.MULTILINE):
                     targets.setdefault(purpose, f"{runner} {purpose}")
@@ -51,9 +52,10 @@ def _outermost(packages: list[Package]) -> list[Package]:
         others = [other.manifest.folder for other in kept if other.family == package.family]
         covered = any(not other or f"{folder}/".startswith(f"{other}/") for other in others)
         silent = "script" in package.rules and not _own_offers(package, set(), [])
-        if not covered and not silent and len(others) < _MOST_FOLDERS and is_plain(folder):
+        if not covered and not silent and is_plain(folder):
             kept.append(package)
-    return kept
+    folders = Counter(package.family for package in kept)
+    return [package for package in kept if folders[package.family] <= _MOST_FOLDERS]
 
 
 def _offers(package: Package, packages: list[Package], files: list[str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ from functools import cache
 
 from working_memory_kit import registry
 
-OWN, TESTS, ASIDE, FOREIGN = range(4)  # each further from the project's own code
+OWN, TOOLING, TESTS, ASIDE, FOREIGN = range(5)  # each further from the project's own code
 
 
 @cache
@@ -14,7 +14,7 @@ def role(folder: str) -> int:
         return OWN
     parent, _, name = folder.rpartition("/")
     named = _role_of_name(name.lower())
-    if named == ASIDE and "/src/" in f"/{parent.lower()}/":
+    if named in (TOOLING, ASIDE) and "/src/" in f"/{parent.lower()}/":
         named = OWN
     return max(role(parent), named)
 
@@ -35,5 +35,6 @@ def _role_of_name(name: str) -> int:
 @cache
 def _rules() -> list[tuple[int, set[str], tuple[str, ...]]]:
     table = registry.load("stacks")["folders"]
-    lists = ((FOREIGN, table["foreign"].split()), (TESTS, table["tests"].split()), (ASIDE, table["asides"].split()))
+    keys = {FOREIGN: "foreign", TESTS: "tests", ASIDE: "asides", TOOLING: "tooling"}
+    lists = ((found, table[key].split()) for found, key in keys.items())
     return [(found, set(words), tuple(word[1:] for word in words if word[0] == "*")) for found, words in lists]

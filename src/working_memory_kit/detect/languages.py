@@ -62,14 +62,14 @@ def choose(counts: Counter[str], declared: dict[str, str]) -> list[str]:
     for language, count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
         family = known()[language].family
         if family == "glue":
-            matters = count >= _ALONE * glue and (glue > 2 * total if not declared else glue > max(_TINY, 2 * total))
+            matters = count >= _ALONE * glue and glue > 2 * (total + bool(declared))
         else:
             needed = _WITH_MANIFEST if family in declared else _ALONE
             matters = families[family] >= needed * total and count >= _ALONE * families[family]
         if matters:
             chosen.append(language)
     unwritten = [language for family, language in declared.items() if family not in families]
-    return chosen + unwritten if total < _TINY else chosen
+    return chosen + unwritten if total < _TINY and (total or not chosen) else chosen
 
 
 def _is_setup(stem: str, folder: str) -> bool:

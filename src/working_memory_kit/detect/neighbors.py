@@ -9,6 +9,8 @@ from working_memory_kit.detect.files import is_plain, matches
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
 
+_RECORDS = (".md", ".markdown", ".mdx", ".rst", ".adoc")
+
 
 class Neighbor(NamedTuple):
     id: str
@@ -33,7 +35,14 @@ def detect_neighbors(project: Project) -> list[Neighbor]:
 
 def adr_folders(project: Project) -> list[str]:
     """Return the folders that hold architecture decision records."""
-    return _adr_folders(_Tree(project), registry.load("neighbors")["adr"])
+    return adr_search(project)[0]
+
+
+def adr_search(project: Project) -> tuple[list[str], list[str]]:
+    """Return `adr_folders`, and every path looked at ("" is the root). The answer holds until one of those changes."""
+    tree, rules = _Tree(project), registry.load("neighbors")["adr"]
+    folders = _adr_folders(tree, rules)
+    return folders, list(dict.fromkeys([*tree.listings, *rules["pointers"], *_pointed_to(tree, rules), *folders]))
 
 
 class _Tree:
@@ -41,17 +50,17 @@ class _Tree:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._listings: dict[str, dict[str, str]] = {}
+        self.listings: dict[str, dict[str, str]] = {}
 
     def names(self, folder: str) -> dict[str, str]:
         """Map the lower-case names in a folder to their real spelling."""
-        if folder not in self._listings:
+        if folder not in self.listings:
             try:
                 names = os.listdir(os.path.join(self.project.root, folder))
             except OSError:
                 names = []
-            self._listings[folder] = {name.lower(): name for name in sorted(names)}
-        return self._listings[folder]
+            self.listings[folder] = {name.lower(): name for name in sorted(names)}
+        return self.listings[folder]
 
     def find(self, patterns: str) -> list[str]:
         """Return what exists of some patterns, in their order. Of `a+b`, both must exist, and b is returned."""
@@ -99,15 +108,19 @@ def _holds_notes(tree: _Tree, folder: str, rules: dict[str, Any]) -> bool:
     return any(os.path.getsize(tree.project.real(note)) for note in notes if not note.endswith(rules["stock"]))
 
 
-def _adr_folders(tree: _Tree, rules: dict[str, Any]) -> list[str]:
+def _pointed_to(tree: _Tree, rules: dict[str, Any]) -> list[str]:
     named = [
         posixpath.normpath(line.removeprefix(f"{key}:").partition(" #")[0].strip(" '\"").replace("\\", "/"))
         for file, key in rules["pointers"].items()
         for line in map(str.strip, tree.text(file).splitlines())
         if line and line.startswith(key)
     ]
+    return [path for path in named if path.split("/")[0] not in ("", ".", "..") and is_plain(path)]
+
+
+def _adr_folders(tree: _Tree, rules: dict[str, Any]) -> list[str]:
     folders = [
-        *(path for path in named if path.split("/")[0] not in ("", ".", "..")),
+        *_pointed_to(tree, rules),
         *tree.find(rules["markers"]),
         *(path for path in tree.find(rules["likely"]) if any(map(_is_record, tree.names(path)))),
     ]
@@ -116,4 +129,4 @@ def _adr_folders(tree: _Tree, rules: dict[str, Any]) -> list[str]:
 
 
 def _is_record(name: str) -> bool:
-    return name.endswith(".md") and name.removeprefix("adr").lstrip("-_")[:1].isdigit()
+    return name.endswith(_RECORDS) and name.removeprefix("adr").lstrip("-_")[:1].isdigit()

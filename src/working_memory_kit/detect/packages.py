@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from working_memory_kit import registry
 from working_memory_kit.detect.files import has
-from working_memory_kit.detect.folders import ASIDE, OWN, role_of_file
+from working_memory_kit.detect.folders import ASIDE, TOOLING, role_of_file
 from working_memory_kit.detect.manifests import Manifest, read_manifest
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
@@ -65,9 +65,8 @@ def manifest_paths(files: list[str]) -> list[str]:
     # This is the one pass over every file, so it stays in C.
     likely = compress(files, map(tails.__contains__, map(itemgetter(slice(-_TAIL, None)), files)))
     paths = sorted({path for path in likely if kind_of(path)}, key=lambda path: (path.count("/"), path))
-    return [path for path in paths if role_of_file(path) == OWN] or [
-        path for path in paths if role_of_file(path) == ASIDE
-    ]
+    own = [path for path in paths if role_of_file(path) <= TOOLING]
+    return own or [path for path in paths if role_of_file(path) == ASIDE]
 
 
 def kind_of(path: str) -> str:
@@ -80,19 +79,21 @@ def beside(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
 
 
+def has_sign(files: list[str], folder: str, tool: str) -> bool:
+    """Whether a folder holds a tool's lock file or settings."""
+    signs = registry.load("stacks")["tools"][tool].get("signs", "").split()
+    return any(has(files, beside(folder, sign)) for sign in signs)
+
+
 def _tool(manifest: Manifest, files: list[str], earlier: list[Package]) -> str:
     """Go by the nearest sign at or above the manifest: the declared package manager, a lock file, a tool's table."""
-    tools, candidates = registry.load("stacks")["tools"], _readers()[kind_of(manifest.path)]
+    candidates = _readers()[kind_of(manifest.path)]
     folder = manifest.folder
     while len(candidates) > 1:
         here = [other for other in (manifest, *(package.manifest for package in earlier)) if other.folder == folder]
         signs = (
             *(str(other.data.get("packageManager")).partition("@")[0] for other in here),
-            *(
-                tool
-                for tool in candidates
-                if any(has(files, beside(folder, sign)) for sign in tools[tool].get("signs", "").split())
-            ),
+            *(tool for tool in candidates if has_sign(files, folder, tool)),
             *(tool for other in here for tool in other.table("tool")),
         )
         if found := next((tool for tool in signs if tool in candidates), None):

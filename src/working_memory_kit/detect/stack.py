@@ -27,15 +27,15 @@ def detect_stack(project: Project, files: list[str]) -> Stack:
     """`files` is what `list_files` returns."""
     from working_memory_kit.detect.commands import find_commands
     from working_memory_kit.detect.languages import choose, count_sources, known
-    from working_memory_kit.detect.packages import find_packages
+    from working_memory_kit.detect.packages import find_packages, has_sign
 
     packages, shells, problems = find_packages(project, files)
     counts = count_sources(files, [f"{project.memory_dir}/", *shells])
     languages = choose(counts, _default_languages(packages))
     families = {known()[language].family for language in languages}
     used = [package for package in packages if package.family in families]
-    # A manifest at the root is in use even if only for tooling, as a package.json that holds git hooks is.
-    managed = [package for package in packages if package.family in families or not package.manifest.folder]
+    # A lock file at the root shows a manager in use, if only for tooling such as git hooks.
+    managed = [package for package in packages if not package.manifest.folder and has_sign(files, "", package.tool)]
     managers = dict.fromkeys(package.rules.get("id", package.tool) for package in (*used, *managed))
     return Stack(
         languages, list(filter(None, managers)), _frameworks(used), find_commands(project, files, used), problems
