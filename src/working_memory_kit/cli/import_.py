@@ -1,0 +1,71 @@
+"""`wmk import`."""
+
+import sys
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import click
+
+from working_memory_kit.cli.output import changes_json, complain, emit, finish, json_option, say, show_notices
+from working_memory_kit.project.root import require
+
+if TYPE_CHECKING:
+    from working_memory_kit.hydrate.importing import Outcome
+
+_COLORS = {"new": "green", "conflict": "yellow"}
+
+
+@click.command("import")
+@click.argument("path", type=click.Path())
+@click.option("--apply", "write", is_flag=True, help="Add the new entries to the notes.")
+@json_option
+def command(path: str, write: bool, as_json: bool) -> None:
+    """Bring over another tool's memory, leaving it as it is.
+
+    PATH is a Cline or Roo memory bank, Serena's memories, or a folder of one-fact Markdown files, such as Claude
+    Code's own memory. Such notes may be private, so this only previews until --apply. An entry that holds a secret
+    is left out, and --apply then exits 1.
+    """
+    from working_memory_kit.edit.apply import apply
+    from working_memory_kit.edit.plan import Plan
+    from working_memory_kit.hydrate.importing import plan_import, read_source
+
+    project = require()
+    source = read_source(path, project)
+    if write:
+        plan, outcomes = apply(project, lambda plan: plan_import(plan, source.pieces))
+    else:
+        outcomes = plan_import(plan := Plan(project), source.pieces)
+    refused = source.refused + [outcome.detail for outcome in outcomes if outcome.status == "refused"]
+    outcomes = [outcome for outcome in outcomes if outcome.status != "refused"]
+    if as_json:
+        groups = {"proposals": "new", "known": "known", "conflicts": "conflict"}
+        report = {key: [_as_json(each) for each in outcomes if each.status == status] for key, status in groups.items()}
+        emit({**report, "skipped": source.skipped, "refused": refused, "applied": write, "changes": changes_json(plan)})
+    else:
+        _show(outcomes, len(refused), write)
+    sys.stdout.flush()
+    plan.notices += source.skipped
+    show_notices(plan)
+    for line in refused:
+        complain(f"refused: {line}")
+    finish(int(write and bool(refused)))
+
+
+def _show(outcomes: "list[Outcome]", refused: int, written: bool) -> None:
+    for piece, status, place in outcomes:
+        say(f"{status:<10}{piece.draft.kind}: {piece.draft.title} ({piece.source} -> {place})", _COLORS.get(status))
+        if status == "new" and not written:  # Whoever decides what may be shared must see all of it.
+            for line in filter(None, (*piece.draft.body.split("\n"), piece.draft.keywords)):
+                say(f"    {line}")
+    counts = Counter(outcome.status for outcome in outcomes)
+    summary = f"{counts['new']} {'added' if written else 'new'}, {counts['known']} already known, "
+    summary += f"{counts['conflict']} in conflict, {refused} refused."
+    if counts["new"] and not written:
+        summary += " Nothing was changed. If all of it may be shared with the team, add it with --apply."
+    say(summary, bold=True)
+
+
+def _as_json(outcome: "Outcome") -> dict[str, str]:
+    draft, source = outcome.piece.draft, outcome.piece.source
+    return {"kind": draft.kind, "title": draft.title, "body": draft.body, "source": source, "path": outcome.detail}

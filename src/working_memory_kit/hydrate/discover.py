@@ -1,0 +1,64 @@
+"""Phases one and two: where the evidence lies, and what it says."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from working_memory_kit.detect.neighbors import detect_neighbors
+from working_memory_kit.hydrate.evidence import Evidence, Finding, by_depth
+from working_memory_kit.hydrate.readers import choices, ci, contracts, conventions, overview, reverts
+from working_memory_kit.project.secrets import find_secrets
+
+READERS = [reader for module in (overview, ci, conventions, contracts, choices, reverts) for reader in module.READERS]
+
+_WORTH_READING = re.compile(
+    r"(?i)contributing|architecture|design|hacking|develop|style|conventions?|rationale|internals|post-?mortem|rfcs?\b"
+)
+_MOST_SEMANTIC = 20
+_ELSEWHERE = {
+    "adr": "ADRs, which recall searches in place",
+    "memory": "{name}, another memory; `wmk import` brings over Markdown notes",
+}
+
+Progress = Callable[[int, int, str], None]  # how many steps are done, how many there are, and the next one
+
+
+class Source(NamedTuple):
+    what: str
+    treatment: str  # "deterministic" (we read it), "semantic" (it needs a reader) or "out of scope"
+    paths: list[str]
+
+
+def discover(evidence: Evidence, progress: Progress) -> list[Source]:
+    sources = []
+    for done, reader in enumerate(READERS):
+        progress(done, len(READERS), reader.name)
+        sources.append(Source(reader.name, "deterministic", list(dict.fromkeys(reader.sources(evidence)))))
+    neighbors = detect_neighbors(evidence.project)
+    owned = tuple(f"{path}/" for neighbor in neighbors for path in (neighbor.path, *neighbor.specs))
+    documents = [*evidence.paths((".md", ".rst", ".adoc")), ".github/CONTRIBUTING.md"]
+    documents = by_depth(path for path in documents if _WORTH_READING.search(path) and not path.startswith(owned))
+    readable = [path for path in documents[: _MOST_SEMANTIC + 1] if evidence.holds(path)]
+    sources.append(Source("guides and design notes", "semantic", readable[:_MOST_SEMANTIC]))
+    for neighbor in neighbors:
+        what = _ELSEWHERE.get(neighbor.kind, "{name}, which owns these").format(name=neighbor.name)
+        sources.append(Source(what, "out of scope", list(dict.fromkeys([neighbor.path, *neighbor.specs]))))
+    return [source for source in sources if source.paths]
+
+
+def extract(evidence: Evidence, progress: Progress) -> list[Finding]:
+    """Return every reader's findings, without any that comes from a place where one holds a secret."""
+    findings: list[Finding] = []
+    for done, reader in enumerate(READERS):
+        progress(done, len(READERS), reader.name)
+        if paths := reader.sources(evidence):
+            findings += reader.read(evidence, paths)
+    # A commit is judged whole, since quoting may cut a secret into something that no pattern knows.
+    messages = {commit.id: f"{commit.subject}\n{commit.body}" for commit in evidence.commits}
+    tainted = {}
+    for finding in findings:
+        quoted = (finding.title, finding.statement, *finding.applies_to, messages.get(finding.source, ""))
+        if secrets := find_secrets("\n".join(quoted)):
+            tainted[finding.source] = secrets[0].kind
+    evidence.problems += [f"{at} seems to hold a secret ({kind}), so it was skipped." for at, kind in tainted.items()]
+    return [finding for finding in findings if finding.source not in tainted]

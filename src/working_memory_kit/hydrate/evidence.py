@@ -1,0 +1,127 @@
+"""What the readers look at, and what they find."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from working_memory_kit.detect.files import has, list_files
+from working_memory_kit.detect.folders import FOREIGN, role
+from working_memory_kit.detect.packages import Package, find_packages
+from working_memory_kit.hydrate.history import Commit, read_commits
+from working_memory_kit.project import git
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import Project
+from working_memory_kit.project.text import to_lf
+
+MAX_SOURCE_BYTES = 8 * 1024 * 1024
+_UNQUOTABLE = set("`<>|")
+
+Parsed = TypeVar("Parsed")
+
+
+class Finding(NamedTuple):
+    """One cited statement. Findings of one kind and title are drafted as one entry."""
+
+    kind: str
+    title: str
+    statement: str
+    source: str  # `path:line`, or a commit
+    field: str = ""  # the labelled line that it fills, in a decision or an antipattern
+    applies_to: tuple[str, ...] = ()
+    date: str = ""
+    marks: tuple[str, ...] = ()  # a note that has all these words already says it; the first is the point
+    against: tuple[str, ...] = ()  # a note that backs one of these, and has no mark, says otherwise
+
+
+class Evidence:
+    """A project's files and history, without what git ignores or we wrote. Each part is read once, when needed."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.problems: list[str] = []  # one line for each source that was skipped
+
+    @cached_property
+    def files(self) -> list[str]:
+        forced = git.ask(self.project.root, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard") or ""
+        ignored, ours = set(forced.split("\0")), f"{self.project.memory_dir}/"
+        return [
+            path
+            for path in dict.fromkeys(list_files(self.project))
+            if path not in ignored and not path.startswith(ours) and path.isprintable() and _UNQUOTABLE.isdisjoint(path)
+        ]
+
+    @cached_property
+    def folders(self) -> dict[str, list[str]]:
+        """The names in each folder."""
+        found: dict[str, list[str]] = {}
+        for path in self.files:
+            folder, _, name = path.rpartition("/")
+            found.setdefault(folder, []).append(name)
+        return found
+
+    @cached_property
+    def packages(self) -> list[Package]:
+        found, _, problems = find_packages(self.project, self.files)
+        self.problems += problems
+        return [package for package in found if self.holds(package.manifest.path)]
+
+    @cached_property
+    def commits(self) -> list[Commit]:
+        return read_commits(self.project)
+
+    def lately(self, most: int) -> list[Commit]:
+        """Return at most some commits, of the history's last five years. The code has moved on from older lessons."""
+        newest = max((commit.date for commit in self.commits[:10]), default="0000")
+        return [commit for commit in self.commits[:most] if commit.date >= f"{int(newest[:4] or 0) - 5}{newest[4:]}"]
+
+    def paths(self, endings: str | tuple[str, ...], furthest: int = FOREIGN - 1) -> Iterator[str]:
+        """Yield the files with some endings, in folders no further from the project's own code than a role."""
+        for folder, names in self.folders.items():
+            if role(folder) <= furthest:
+                yield from (f"{folder}/{name}".lstrip("/") for name in names if name.lower().endswith(endings))
+
+    def text(self, path: str) -> str:
+        """Return a file's text with LF line ends; "" if it is not evidence or cannot be read."""
+        return self.parse(path, lambda _, text: text) or ""
+
+    def parse(self, path: str, parser: Callable[[str, str], Parsed]) -> Parsed | None:
+        """Return what a parser makes of a file's path and text. If it refuses, note that and return None."""
+        if not self.holds(path):
+            return None
+        try:
+            if os.path.getsize(self.project.real(path)) > MAX_SOURCE_BYTES:
+                raise Refused(f"{path} is over the limit of 8 MB for a source, so it was skipped.")
+            text = self.project.read(path)
+            return parser(path, to_lf(text.content)) if text else None
+        except Refused as refusal:
+            self.problems.append(str(refusal))
+            return None
+
+    def holds(self, path: str) -> bool:
+        """Whether a file is evidence. A link is only if it leads to a file that is."""
+        real = self.project.inside(path) if has(self.files, path) else None
+        return real is not None and os.path.isfile(real) and has(self.files, self.project.relative(real))
+
+
+class Reader(NamedTuple):
+    """One kind of evidence: where it lies, and what it says."""
+
+    name: str
+    sources: Callable[[Evidence], list[str]]
+    read: Callable[[Evidence, list[str]], Iterable[Finding]]
+
+
+def history(evidence: Evidence) -> list[str]:
+    """The sources of a reader that reads commits."""
+    return ["git history"] if evidence.commits else []
+
+
+def cite(path: str, text: str = "", *needles: str) -> str:
+    """Return `path:line` for the first of some needles that a text holds, else for its first line."""
+    at = next((text.find(needle) for needle in needles if needle in text), 0)
+    return f"{path}:{text.count(chr(10), 0, at) + 1}"
+
+
+def by_depth(paths: Iterable[str]) -> list[str]:
+    return sorted(paths, key=lambda path: (path.count("/"), path))

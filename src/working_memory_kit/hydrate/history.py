@@ -1,0 +1,66 @@
+"""Reading git's history. Without git, or without commits, it is empty."""
+
+import re
+from typing import NamedTuple
+
+from working_memory_kit.project import git
+from working_memory_kit.project.root import Project
+
+MAX_COMMITS = 10_000
+_LONGEST_BODY = 4000
+# A partial clone must not fetch, and no setting of the repo may add to the output or start a program.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_LOG = ("log", "--no-show-signature", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-follow")
+_TRAILER = re.compile(r"(?i)\s*(?:[\w-]+-(?:by|id|to|on|with):|(?:close|fixe|resolve|ref)s?:? *(?:#|http)|cc:|-{5})")
+
+
+class Commit(NamedTuple):
+    id: str  # short
+    date: str
+    subject: str
+    body: str  # without trailers
+    by_bot: bool
+    age: int  # how many commits are newer
+
+    @property
+    def headline(self) -> str:
+        """The subject without its type, scope, ticket or pull request number."""
+        return headline(self.subject)
+
+
+def headline(subject: str) -> str:
+    bare = re.sub(r"^(?:\W{1,3} )?(?:(?:\[[^]]*\]|[A-Z]+-\d+:?|[\w/.-]+(?:\([^)]*\))?!?:) +)*", "", subject)
+    return re.sub(r"(?: *\(#\d+\))+$", "", bare).rstrip(". ")
+
+
+def read_commits(project: Project) -> list[Commit]:
+    """Return the newest commits that touch the project, newest first, without merges."""
+    repository = git.locate(project.root)
+    scope = () if repository and repository.top == project.root else ("--", ".")
+    output = _log(project, "--no-merges", f"-{MAX_COMMITS}", "-z", "--format=%H%n%as%n%an%n%s%n%b", *scope)
+    commits = []
+    for age, record in enumerate(output.split("\0")[:-1]):
+        full, date, author, subject, body = record.split("\n", 4)
+        kept = "\n".join(line for line in body[:_LONGEST_BODY].splitlines() if not _TRAILER.match(line))
+        by_bot = author.lower().endswith(("[bot]", " bot", "-bot", "github-actions"))
+        commits.append(Commit(full[:10], date, subject[:300], kept.strip(), by_bot, age))
+    return commits
+
+
+def touched(project: Project, commits: list[Commit]) -> dict[str, list[str]]:
+    """Return the paths that each of some commits changed."""
+    ids = "".join(f"{commit.id}\n" for commit in commits)
+    output = _log(project, "--no-walk", "--stdin", "--name-only", "--relative", "--format=%x00%H", stdin=ids)
+    records = (record.split("\n") for record in output.split("\0")[1:]) if commits else ()
+    return {full[:10]: list(filter(None, paths)) for full, *paths in records}
+
+
+def patches(project: Project, paths: list[str]) -> dict[str, str]:
+    """Return the changed lines of some files, by commit."""
+    options = ("--no-merges", "-2000", "--patch", "--unified=0", "--diff-filter=M", "--format=%x00%H")
+    output = _log(project, *options, "--", *paths) if paths else ""
+    return {record[:10]: record for record in output.split("\0")[1:]}
+
+
+def _log(project: Project, *arguments: str, stdin: str = "") -> str:
+    return git.ask(project.root, *_LOG, "--encoding=UTF-8", *arguments, stdin=stdin.encode(), env=_OFFLINE) or ""

@@ -1,0 +1,55 @@
+"""Phases three and five: findings become entries, and the new ones go into a Plan."""
+
+from typing import NamedTuple
+
+from working_memory_kit.edit.plan import Plan
+from working_memory_kit.hydrate.evidence import Finding
+from working_memory_kit.memory.add import Added, plan_add_all
+from working_memory_kit.memory.draft import Draft, as_heading
+from working_memory_kit.memory.entries import Entry
+from working_memory_kit.memory.titles import slug
+from working_memory_kit.project.errors import Refused
+
+NEW, KNOWN, CONFLICT = "new", "known", "conflict"
+
+
+class Proposal(NamedTuple):
+    draft: Draft
+    findings: list[Finding]
+    status: str = NEW
+    entry: Entry | None = None  # the one that already says it, or says otherwise
+
+    @property
+    def id(self) -> str:
+        return slug(self.draft.title)
+
+    @property
+    def body(self) -> str:
+        return as_heading(self.draft, "")
+
+
+def draft(findings: list[Finding]) -> list[Proposal]:
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.kind, slug(finding.title)), []).append(finding)
+    return [Proposal(_entry(group), group) for group in groups.values()]
+
+
+def _entry(findings: list[Finding]) -> Draft:
+    first = findings[0]
+    statements = list(dict.fromkeys(finding.statement for finding in findings if not finding.field))
+    body = "\n".join(f"- {statement}" for statement in statements) if statements[1:] else "".join(statements)
+    # One line of each file is enough to find the others.
+    sources = {finding.source.rpartition(":")[0] or finding.source: finding.source for finding in reversed(findings)}
+    cited = ", ".join(f"`{source}`" if ":" in source else f"commit {source}" for source in reversed(sources.values()))
+    fields = {finding.field: finding.statement for finding in reversed(findings) if finding.field}
+    return Draft(first.kind, first.title, body, (("source", cited), *fields.items()), first.applies_to, date=first.date)
+
+
+def plan_proposals(plan: Plan, proposals: list[Proposal]) -> list[Added]:
+    """Phase five: plan the entries. One that cannot be added is left out, with a notice."""
+    results = plan_add_all(plan, [proposal.draft for proposal in proposals])
+    for proposal, result in zip(proposals, results, strict=True):
+        if isinstance(result, Refused):
+            plan.notices.append(f"{proposal.id} was left out. {result}")
+    return [result for result in results if isinstance(result, Added)]

@@ -1,0 +1,107 @@
+"""The checks that CI really runs on a change."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from working_memory_kit import registry
+from working_memory_kit.detect.files import has, span
+from working_memory_kit.detect.folders import OWN, role
+from working_memory_kit.hydrate.evidence import Evidence, Finding, Reader
+from working_memory_kit.hydrate.wording import code
+from working_memory_kit.hydrate.yaml_scalars import Scalar, scalars
+
+_FOLDERS = (".github/workflows/", ".forgejo/workflows/", ".gitea/workflows/")
+_FILES = (".gitlab-ci.yml", ".circleci/config.yml", ".travis.yml", "azure-pipelines.yml", "bitbucket-pipelines.yml")
+_SCRIPT_KEYS = {"run", "script", "command", "commands", "bash"}
+_NOT_A_CHECK = re.compile(r"(?i)release|publish|deploy|nightly|bench|codeql|docs|pages|docker|label|copilot|fuzz")
+_PREPARES = re.compile(r"(?<![\w.-])(?:install|add|update|setup|deps|publish|merge-reports|--version|--fix|--write)\b")
+_MOST_COMMANDS = 8
+
+
+def _pipelines(evidence: Evidence) -> list[str]:
+    files = evidence.files
+    found = [path for folder in _FOLDERS for path in files[span(files, folder)] if path.endswith((".yml", ".yaml"))]
+    found.sort(key=lambda path: not re.search(r"/(?:ci|tests?|main|build|checks?|lint)\.ya?ml$", path))
+    return found + [path for path in _FILES if has(files, path)]
+
+
+def _checks(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
+    found: dict[tuple[str, ...], Finding] = {}
+    for path in paths:
+        values = evidence.parse(path, scalars) or []
+        if path.startswith(_FOLDERS) and not _runs_on_changes(path, evidence.text(path)):
+            continue
+        for command, folder, line in _commands(values):
+            if (job := _job(command)) and _is_own(evidence, folder):
+                statement = code(command) + (f" in {code(folder)}" if folder else "")
+                finding = Finding("overview", "What CI runs", statement, f"{path}:{line}", marks=(command,))
+                # The first form of a job is its plain one; variants for other platforms and features follow it.
+                found.setdefault((folder, *job), finding)
+    yield from list(found.values())[:_MOST_COMMANDS]
+
+
+def _is_own(evidence: Evidence, folder: str) -> bool:
+    """Whether a command's folder is in the repo and holds no fixture."""
+    there = span(evidence.files, f"{folder}/")
+    return not folder or (there.start < there.stop and role(folder.rpartition("/")[0]) == OWN)
+
+
+def _runs_on_changes(path: str, text: str) -> bool:
+    triggers = text.partition("\njobs:")[0]
+    on_push = re.search(r"\bpush\b(?!:\s+tags)|\bworkflow_call\b", triggers)
+    return bool(on_push or "pull_request" in triggers) and not _NOT_A_CHECK.search(path.rpartition("/")[2])
+
+
+def _commands(values: list[Scalar]) -> Iterator[tuple[str, str, int]]:
+    """Yield each plain line of each script, with the folder that it runs in and its line in the file."""
+    folders = {
+        tuple(key for key in item.keys[:-1] if key not in ("defaults", "run")): item.value
+        for item in values
+        if item.keys[-1] == "working-directory"
+    }
+    constants = {item.keys[-1]: item.value for item in values if "env" in item.keys[:3]}
+    for keys, script, first in values:
+        named = [key for key in keys if not key.isdigit()]
+        job = keys[1] if keys[0] == "jobs" and keys[1:] else keys[0]
+        if not named or named[-1] not in _SCRIPT_KEYS or "with" in named or _NOT_A_CHECK.search(job):
+            continue
+        if "pushd" in script:
+            continue  # Its commands run in folders that only the shell knows.
+        script = re.sub(r"\$\{\{ *env\.(\w+) *\}\}", lambda found: constants.get(found[1], found[0]), script)
+        folder = next((folders[keys[:end]] for end in range(len(keys), -1, -1) if keys[:end] in folders), "")
+        for found in re.finditer(r"(?:.*\\\n)*.+", script):  # A backslash continues a line.
+            line, at = found[0].replace("\\\n", " "), script.count("\n", 0, found.start())
+            for command in map(str.strip, line.partition(" #")[0].split("&&")):
+                if command.startswith("cd "):
+                    folder = f"{folder}/{command[3:]}".lstrip("/")
+                elif len(command) < 140 and not re.search(r"[$`|;>&]|<<|\.\./", f"{command} {folder}/"):
+                    yield " ".join(command.split()), folder.removeprefix("./").strip("/."), first + at
+
+
+def _job(command: str) -> tuple[str, ...]:
+    """Return the program and goal of a command that checks or builds; () for any other."""
+    words = [word for word in command.split() if not word.startswith(("-", "+")) and "=" not in word]
+    while words[1:] and words[0] in _words("launchers"):
+        words.pop(0)
+    if not words or _PREPARES.search(command):
+        return ()
+    program = words[0].rpartition("/")[2]
+    if program in _words("always"):
+        return (program, *(word for word in words[1:2] if word in _words("goals")))
+    if program in _words("drivers") and words[1:2] != ["ci"]:
+        goals = (word for word in words[1:4] if _is_goal(word) or word in _words("always"))
+        return next(((program, goal) for goal in goals), ())
+    return (program,) if "/" in words[0] and _is_goal(program) else ()
+
+
+def _is_goal(word: str) -> bool:
+    return not _words("goals").isdisjoint(re.split(r"[:._-]|(?=[A-Z])", word))
+
+
+@cache
+def _words(key: str) -> frozenset[str]:
+    return frozenset(registry.load("hydrate")["checks"][key].split())
+
+
+READERS = [Reader("CI commands", _pipelines, _checks)]

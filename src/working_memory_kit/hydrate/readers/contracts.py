@@ -1,0 +1,202 @@
+"""Pointers to where shared data is defined. A schema is never copied: a copy would go stale."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from working_memory_kit import registry
+from working_memory_kit.detect.folders import ASIDE, OWN, TESTS, role_of_file
+from working_memory_kit.detect.manifests import broken, parse_data
+from working_memory_kit.hydrate.evidence import Evidence, Finding, Reader, by_depth, cite
+from working_memory_kit.hydrate.wording import code, listing
+from working_memory_kit.hydrate.yaml_scalars import scalars
+
+_MOST_READ = 200  # files of one format
+_MOST_PLACES = 3  # entries for one format
+_DATA = (".json", ".yaml", ".yml")
+_GENERATED = re.compile(r"(?i)do not edit|auto-?generated|@generated")
+
+
+class Schema(NamedTuple):
+    path: str
+    line: int
+    names: list[str]  # what it defines
+
+
+def _pointers(title: str, advice: str, schemas: list[Schema], fewest: int = 0) -> Iterator[Finding]:
+    """Yield one finding for each of the largest places that hold some schemas. Copies of a schema are left out."""
+    places: dict[str, list[Schema]] = {}
+    seen: set[str] = set()
+    for schema in schemas:
+        if schema.names and seen.issuperset(schema.names):
+            continue
+        seen.update(schema.names)
+        folder = posixpath.dirname(schema.path)
+        home = re.match(r"(?:.*?/)?(?:protos?|schemas?|models|graphql)(?=/|$)", folder)
+        places.setdefault(home[0] if home else folder, []).append(schema)
+    for folder, group in sorted(places.items(), key=lambda place: -sum(len(s.names) for s in place[1]))[:_MOST_PLACES]:
+        first = max(group, key=lambda schema: len(schema.names))
+        place = f"{folder}/" if group[1:] and folder else first.path
+        globs = [schema.path for schema in group]
+        if group[3:]:
+            globs = sorted({posixpath.join(folder, "**", "*" + posixpath.splitext(path)[1]) for path in globs})
+        defined = [name for schema in (first, *group) for name in schema.names]
+        statement = (
+            f"{code(place)} defines {listing(defined, 6)}. {advice}" if defined else f"See {code(place)}. {advice}"
+        )
+        if len(defined) - len(first.names) < fewest:
+            return
+        source = f"{first.path}:{first.line}"
+        yield Finding(
+            "contract",
+            f"{title} in {code(place)}",
+            statement.strip(),
+            source,
+            applies_to=tuple(globs),
+            marks=(place.rstrip("/"),),
+        )
+
+
+def _reader(
+    title: str, advice: str, sources: Callable[[Evidence], list[str]], parser: Callable[[str, str], Schema | None]
+) -> Reader:
+    def read(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
+        return _pointers(title, advice, [schema for path in paths if (schema := evidence.parse(path, parser))])
+
+    return Reader(title, lambda evidence: by_depth(sources(evidence))[:_MOST_READ], read)
+
+
+def _own(*endings: str) -> Callable[[Evidence], list[str]]:
+    return lambda evidence: list(evidence.paths(endings, OWN))
+
+
+def _named(pattern: str) -> Callable[[Evidence], list[str]]:
+    """Find data files by path. A published schema often lies among docs or static files, but never among examples."""
+
+    def sources(evidence: Evidence) -> list[str]:
+        found = (path for path in evidence.paths(_DATA, ASIDE) if re.search(pattern, path.lower()))
+        return [path for path in found if role_of_file(path) != TESTS and not re.search(r"example|sample|demo", path)]
+
+    return sources
+
+
+def _keys(path: str, text: str) -> dict[str, list[str]]:
+    """Return a JSON or YAML file's top-level keys, each with the keys under it."""
+    if path.lower().endswith(".json"):
+        return {key: list(value) if isinstance(value, dict) else [] for key, value in parse_data(path, text).items()}
+    found: dict[str, dict[str, None]] = {}
+    for item in scalars(path, text):
+        found.setdefault(item.keys[0], {}).update(dict.fromkeys(item.keys[1:2]))
+    return {key: list(below) for key, below in found.items()}
+
+
+def _openapi(path: str, text: str) -> Schema | None:
+    keys = _keys(path, text)
+    is_api = keys.keys() & {"openapi", "swagger", "asyncapi"}
+    return Schema(path, 1, keys.get("paths") or keys.get("channels", [])) if is_api else None
+
+
+def _json_schema(path: str, text: str) -> Schema | None:
+    keys = _keys(path, text)
+    is_schema = "json-schema.org" in text or {"type", "properties"} <= keys.keys()
+    names = keys.get("properties") or keys.get("$defs") or keys.get("definitions", [])
+    return Schema(path, 1, [name for name in names if name != "$schema"]) if is_schema and names else None
+
+
+def _declarations(*keywords: str) -> Callable[[str, str], Schema | None]:
+    """Return a parser for a language of `keyword Name { ... }` blocks. Names of the earlier keywords come first."""
+
+    def parse(path: str, text: str) -> Schema | None:
+        noise = r'(?s)""".*?"""|"(?:[^"\\\n]|\\.)*"|/\*.*?\*/|(?://|#)[^\n]*'
+        bare = re.sub(noise, lambda found: "\n" * found[0].count("\n"), text)
+        _require_balance(path, bare)
+        found = [
+            match for word in keywords for match in re.finditer(rf"(?m)^[ \t]*{word} +(\w+)[^{{}}]{{0,200}}\{{", bare)
+        ]
+        line = bare.count("\n", 0, found[0].start()) + 1 if found else 0
+        return Schema(path, line, [match[1] for match in found]) if found else None
+
+    return parse
+
+
+def _require_balance(path: str, text: str) -> None:
+    opened = []
+    for brace in re.finditer(r"[{}]", text):
+        if brace[0] == "{":
+            opened.append(brace.start())
+        elif opened:
+            opened.pop()
+        else:
+            raise broken(path, text.count("\n", 0, brace.start()) + 1, "closes a brace that is not open")
+    if opened:
+        raise broken(path, text.count("\n", 0, opened[0]) + 1, "opens a brace that is never closed")
+
+
+def _migration_folders(evidence: Evidence) -> dict[str, list[str]]:
+    folders: dict[str, list[str]] = {}
+    for path in evidence.paths((".sql", ".py", ".rb", ".exs", ".php", ".ts", ".js", ".cs"), OWN):
+        home = "migrat" in path.lower() or "alembic" in path or "drizzle" in path
+        pattern = (
+            r"(?i)(.*(?:^|/)(?:[\w-]*migrat(?:e|ions?)|alembic/versions|drizzle))/(?:[^/]+/)?(?:v?\d|[\da-f]{12}_)"
+        )
+        if (
+            home
+            and (found := re.match(pattern, path))
+            and not re.search(r"(?:\b|_)(?:old|legacy|archived?)(?:\b|_)", found[1])
+        ):
+            folders.setdefault(found[1], []).append(path)
+    return dict(sorted(folders.items(), key=lambda item: -len(item[1]))[: 2 * _MOST_PLACES])
+
+
+def _migrations(evidence: Evidence, _: list[str]) -> Iterator[Finding]:
+    folders = _migration_folders(evidence)
+    places = listing(f"{folder}/" for folder in folders)
+    statement = f"The database schema changes through {places}. Add a migration; leave applied ones alone."
+    globs = tuple(f"{folder}/**" for folder in folders)
+    for folder, paths in folders.items():
+        yield Finding("contract", "Database migrations", statement, cite(paths[0]), applies_to=globs, marks=(folder,))
+
+
+def _model_files(evidence: Evidence) -> list[str]:
+    rules = registry.load("hydrate")["models"]
+    places = set(rules["places"].split())
+    endings = tuple(ending for kind in rules["kinds"].values() for ending in kind["files"].split())
+    return by_depth(path for path in evidence.paths(endings, OWN) if places & _places_of(path))[:_MOST_READ]
+
+
+def _places_of(path: str) -> set[str]:
+    """Return the words of a file's name, and its folder's name."""
+    *folders, name = path.lower().split("/")
+    return {*folders[-1:], *name.split(".")[:-1]}
+
+
+def _models(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
+    rules = registry.load("hydrate")["models"]
+    schemas = []
+    for path in paths:
+        text = evidence.text(path)
+        found = [
+            match
+            for kind in rules["kinds"].values()
+            if path.endswith(tuple(kind["files"].split()))
+            and _places_of(path) & set(kind.get("places", rules["places"]).split())
+            for match in re.finditer(kind["pattern"], text, re.MULTILINE)
+        ]
+        if found and not _GENERATED.search(text[:500]) and ".gen." not in path:
+            line = text.count("\n", 0, found[0].start()) + 1
+            schemas.append(Schema(path, line, [match[match.lastindex or 0] for match in found]))
+    # A few types are the data model of a small project, and a detail of a large one.
+    yield from _pointers("Typed models", "", schemas, fewest=5 if len(evidence.files) > 200 else 0)
+
+
+_IN_STEP = "Keep it and the code in step."
+READERS = [
+    _reader("OpenAPI spec", _IN_STEP, _named(r"openapi|swagger|asyncapi|(?:^|/)api(?:[.-]\w+)?\.\w+$"), _openapi),
+    _reader("JSON Schema", _IN_STEP, _named(r"schema\.\w+$|(?:^|/)schemas?/"), _json_schema),
+    _reader("Protobuf", "Never reuse a field's number.", _own(".proto"), _declarations("service", "message", "enum")),
+    _reader("GraphQL schema", _IN_STEP, _own(".graphql", ".graphqls", ".gql"), _declarations("type", "input")),
+    _reader("Prisma schema", "Regenerate the client after a change.", _own(".prisma"), _declarations("model")),
+    Reader("migrations", lambda evidence: [f"{folder}/" for folder in _migration_folders(evidence)], _migrations),
+    Reader("typed models", _model_files, _models),
+]

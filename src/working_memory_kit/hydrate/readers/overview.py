@@ -1,0 +1,158 @@
+"""What the project is for, how it is divided, where it starts and where its decisions are kept."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from working_memory_kit.detect.files import has, span
+from working_memory_kit.detect.folders import OWN, role
+from working_memory_kit.detect.manifests import Manifest
+from working_memory_kit.detect.neighbors import adr_folders
+from working_memory_kit.detect.packages import beside
+from working_memory_kit.edit.markdown import blocks, front_matter_lines
+from working_memory_kit.hydrate.evidence import Evidence, Finding, Reader, by_depth, cite
+from working_memory_kit.hydrate.wording import code, listing, prose
+from working_memory_kit.hydrate.yaml_scalars import scalars
+
+PURPOSE = "What This Is"  # the overview's own heading, so that the entry fills it
+
+_NOT_A_PURPOSE = re.compile(
+    r"(?i)\W*(?:note|warning|status|todo|see |please|this is a \S+ project bootstrapped|this template provides)"
+    r"|.*\b(?:sponsor|donat|discord|click here|table of contents|translations?\b|licensed under)|.*:$"
+)
+_INTRODUCTIONS = ("about", "overview", "introduction", "what", "description", "summary", "purpose")
+_HOW_TO = ("installation", "usage", "getting started", "quick start", "requirements")
+_WORKSPACE_LISTS = {  # file: a pattern whose group is one member
+    "go.work": r"(?m)^(?:use)?[ \t]+\./([\w./-]+)",
+    "pom.xml": r"<module>([\w./-]+)</module>",
+    "settings.gradle": r"""(?m)(?:^include\W+|^\s+['"]:|, *['"]:)([\w:-]+)['"]""",
+    "settings.gradle.kts": r'(?m)(?:^include\W+|^\s+":|, *":)([\w:-]+)"',
+}
+_MOST_MEMBERS = 8
+_MOST_ENTRY_POINTS = 6
+
+
+def _readme(evidence: Evidence) -> list[str]:
+    names = ("readme.md", "readme.markdown", "readme.rst", "readme.txt", "readme")
+    return [name for name in evidence.folders.get("", []) if name.lower() in names][-1:]
+
+
+def _purpose(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
+    """The README's first real paragraph, else the root manifest's description."""
+    found = [(text, f"{path}:{line}") for path in paths for text, line in _opening(evidence.text(path))]
+    for manifest in _root_manifests(evidence):
+        for table in (manifest.data, manifest.table("project"), manifest.table("package")):
+            if isinstance(text := table.get("description"), str):
+                found.append((text, cite(manifest.path, manifest.text, "description")))
+    for text, source in found:
+        if (len(text.split()) >= 4 or (not text.isascii() and len(text) > 15)) and not _NOT_A_PURPOSE.match(text):
+            yield Finding("overview", PURPOSE, prose(text, 300), source)
+            return
+
+
+def _opening(readme: str) -> Iterator[tuple[str, int]]:
+    """Yield the plain text and line of each paragraph before the first heading that is about something else."""
+    skipped = front_matter_lines(readme)
+    tokens = blocks("\n" * skipped + "\n".join(readme[:20_000].split("\n")[skipped:]))
+    headings = 0
+    for before, token in zip(["", *(token.type for token in tokens)], tokens, strict=False):
+        if before == "heading_open":
+            headings += 1
+            topic = re.sub(r"^\W+", "", token.content.lower())
+            if topic.startswith(_HOW_TO) or (headings > 1 and not topic.startswith(_INTRODUCTIONS)):
+                return
+        elif token.map and (token.type == "html_block" or before == "paragraph_open"):
+            text = re.sub(r"(?s)<!--.*?-->|<h\d.*?</h\d>|!\[[^]]*\](?:\([^)]*\)|\[[^]]*\])", "", token.content)
+            unlinked = re.sub(r"(?s)\[[^]]*\](?:\([^)]*\)|\[[^]]*\])|<a .*?</a>|<[^>]*>|http\S+|&\w+;", "", text)
+            text = re.sub(r"\[([^]]*)\](?:\([^)]*\)|\[[^]]*\])?", r"\1", text)
+            text = re.sub(r" ?<[^>]*>`_+|<[^>]*>|\*+|(?<!\w)_|_(?!\w)", "", text.replace("<br", " <br")).strip()
+            is_prose = 2 * sum(map(str.isalpha, unlinked)) > sum(map(str.isalpha, text))
+            if is_prose and token.level < 3 and not text.startswith(("..", ":", "|", "!")):
+                yield re.sub(r"(?<=\.)\s[^.]*:$", "", text), token.map[0] + 1
+
+
+def _manifests(evidence: Evidence) -> list[str]:
+    others = (name for name in ("pnpm-workspace.yaml", "go.work") if has(evidence.files, name))
+    return [*(package.manifest.path for package in evidence.packages), *others]
+
+
+def _root_manifests(evidence: Evidence) -> list[Manifest]:
+    return [package.manifest for package in evidence.packages if not package.manifest.folder]
+
+
+def _workspaces(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
+    declared: dict[str, list[str]] = {}
+    for manifest in _root_manifests(evidence):
+        options = (
+            manifest.data.get("workspaces"),
+            manifest.table("workspaces").get("packages"),
+            manifest.table("workspace").get("members"),
+            manifest.table("tool", "uv", "workspace").get("members"),
+        )
+        declared[manifest.path] = [str(item) for option in options if isinstance(option, list) for item in option]
+    for path in paths:
+        if path in _WORKSPACE_LISTS:
+            declared[path] = [
+                name.replace(":", "/") for name in re.findall(_WORKSPACE_LISTS[path], evidence.text(path))
+            ]
+        elif path == "pnpm-workspace.yaml":
+            declared[path] = [item.value for item in evidence.parse(path, scalars) or [] if item.keys[0] == "packages"]
+    for path, members in declared.items():
+        members = [member.removeprefix("./") for member in members if member.strip("./*") and member[0] != "!"]
+        homes = dict.fromkeys(package.manifest.folder for package in evidence.packages)
+        found = [home for home in homes if any(fnmatchcase(home, member.rstrip("/")) for member in members)]
+        if found:
+            source = cite(path, evidence.text(path), members[0])
+            named = found if len(found) <= _MOST_MEMBERS and len(homes) < 30 else members
+            statement = f"{code(path)} joins {listing(named, _MOST_MEMBERS)} in one workspace."
+            yield Finding("overview", "Workspaces", statement, source, marks=tuple(named[:3]))
+
+
+def _entry_points(evidence: Evidence, _: list[str]) -> Iterator[Finding]:
+    found = [start for package in evidence.packages for start in _programs(evidence, package.manifest)]
+    distinct = {target: (name, target, source) for name, target, source in reversed(found)}
+    for name, target, source in list(reversed(distinct.values()))[:_MOST_ENTRY_POINTS]:
+        yield Finding("overview", "Entry points", f"{code(name)} starts in {code(target)}.", source, marks=(target,))
+
+
+def _programs(evidence: Evidence, manifest: Manifest) -> Iterator[tuple[str, str, str]]:
+    """Yield each program that a package declares: its name, where it starts, and the source."""
+    if role(manifest.folder) != OWN:
+        return
+    for name, target in (manifest.table("project", "scripts") | manifest.table("tool", "poetry", "scripts")).items():
+        if isinstance(target, str):
+            yield name, target, cite(manifest.path, manifest.text, target)
+    programs = manifest.data.get("bin")
+    if isinstance(programs, str):
+        programs = {manifest.data.get("name", "The program"): programs}
+    elif isinstance(programs, list):  # Cargo's `[[bin]]`
+        programs = {item.get("name"): item.get("path") for item in programs if isinstance(item, dict)}
+    for name, target in programs.items() if isinstance(programs, dict) else ():
+        # One that is not in the repo is a build's output, and editing it would be a mistake.
+        if has(evidence.files, path := beside(manifest.folder, str(target).removeprefix("./"))):
+            yield str(name), path, cite(manifest.path, manifest.text, str(target))
+    if manifest.path.endswith("go.mod"):
+        for path in evidence.files[span(evidence.files, beside(manifest.folder, "cmd/"))]:
+            if path.endswith("/main.go") and path.split("/")[-3:-2] == ["cmd"]:
+                yield path.split("/")[-2], path, cite(path, evidence.text(path), "func main(")
+
+
+def first_records(evidence: Evidence) -> list[str]:
+    """Return one record from each folder of ADRs."""
+    folders = (evidence.files[span(evidence.files, f"{folder}/")] for folder in adr_folders(evidence.project))
+    return [path for paths in folders for path in by_depth(path for path in paths if path.endswith(".md"))[:1]]
+
+
+def _records(_: Evidence, paths: list[str]) -> Iterator[Finding]:
+    for path in paths:
+        folder = path.rpartition("/")[0]
+        statement = f"Decisions of architecture are kept as ADRs in {code(folder + '/')}. Record new ones there."
+        yield Finding("overview", "Decision records", statement, cite(path), marks=(folder,))
+
+
+READERS = [
+    Reader("purpose", _readme, _purpose),
+    Reader("workspaces", _manifests, _workspaces),
+    Reader("entry points", _manifests, _entry_points),
+    Reader("where ADRs are", first_records, _records),
+]
