@@ -12,20 +12,30 @@ from working_memory_kit.project.root import require
 @click.command("resolve")
 @click.option("--dry-run", is_flag=True, help="Say what would be merged, and write nothing.")
 @click.option("--diff", is_flag=True, help="As --dry-run, and show the changes.")
-@click.option("--driver", metavar="FILE", help="For git's merge driver: merge the --diff3 conflicts in this one file.")
-@click.option("--path", default="", help="With --driver: the name that the file has in the repo.")
+@click.option("--driver", metavar="FILE", help="As git's merge driver: merge into this one file (%A).")
+@click.option(
+    "--versions",
+    nargs=2,
+    metavar="BASE THEIRS",
+    help="With --driver: the other two files (%O %B). Without them, FILE must hold --diff3 markers.",
+)
+@click.option("--path", default="", help="With --driver: the file's name in the repo (%P).")
 @json_option
-def command(dry_run: bool, diff: bool, driver: str | None, path: str, as_json: bool) -> None:
+def command(
+    dry_run: bool, diff: bool, driver: str | None, versions: tuple[str, str] | None, path: str, as_json: bool
+) -> None:
     """Merge conflicted notes and kit.lock entry by entry, and stage them.
 
     Run it when a merge, rebase or cherry-pick stops. Your own edits to a conflicted file are kept. Rival edits to one
     entry stay marked, and the exit status is then 1.
     """
     preview = dry_run or diff
-    if driver is not None:
-        if preview or as_json:
-            raise click.UsageError("--driver goes with --path only.")
-        finish(0 if drive(driver, path) else 1)
+    if (preview or as_json) if driver else (versions or path):
+        raise click.UsageError("--driver, --versions and --path go only with each other.")
+    if driver:
+        clean = drive(driver, versions, path)
+        say("merged" if clean else "conflicted")  # The driver's command line looks for these words.
+        finish(0 if clean else 1)
     project = require()
     if preview:
         outcome = plan_resolve(plan := Plan(project))

@@ -1,17 +1,20 @@
 """Settling the merge conflicts of the notes and kit.lock, from git's index or from the markers in a file."""
 
+import os
 from typing import NamedTuple
 
+from working_memory_kit.edit.apply import STAGED
 from working_memory_kit.edit.plan import Plan
 from working_memory_kit.install.lock_merge import merge_lock
 from working_memory_kit.memory.merge import markers
+from working_memory_kit.memory.merge.hand_edits import merge_with_edits
 from working_memory_kit.memory.merge.markers import Sides
 from working_memory_kit.memory.merge.note import merge_note
 from working_memory_kit.memory.notes import list_notes, note_at
 from working_memory_kit.project import git
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import LOCK, Project
-from working_memory_kit.project.text import decode, line_number, newline_of, read_bytes, split_lines, to_lf
+from working_memory_kit.project.text import Text, decode, line_number, newline_of, read_bytes, split_lines, to_lf
 
 
 class Conflict(NamedTuple):
@@ -28,7 +31,7 @@ class Outcome(NamedTuple):
 
 def plan_resolve(plan: Plan) -> Outcome:
     project = plan.project
-    stages = _stages(project)
+    stages = _stages(project, "--unmerged")
     notes = [path for path in stages if path.startswith(f"{project.memory_dir}/") and path.lower().endswith(".md")]
     outcome = Outcome([], [], list(stages))
     for path in dict.fromkeys([*notes, *(note.path for note in list_notes(project, adrs=False)), LOCK]):
@@ -52,28 +55,41 @@ def plan_resolve(plan: Plan) -> Outcome:
 
 
 def stage(project: Project, outcome: Outcome) -> None:
-    """Tell git which conflicts are settled."""
-    if paths := [path for path in outcome.resolved if path in outcome.unmerged]:
-        git.run(project.root, "update-index", "--add", "-z", "--stdin", stdin="\0".join([*paths, ""]).encode())
+    """Tell git which conflicts are settled, also where their markers were staged by mistake."""
+    was_unmerged = {*outcome.unmerged, *_stages(project, "--resolve-undo")} if outcome.resolved else set()
+    if paths := "".join(f"{path}\0" for path in outcome.resolved if path in was_unmerged):
+        git.run(project.root, "update-index", "--add", "-z", "--stdin", stdin=os.fsencode(paths))
 
 
-def drive(file: str, path: str) -> bool:
-    """Merge the scratch file that git gives a driver, which holds `--diff3` markers. Return whether it is clean."""
-    text = decode(read_bytes(file, path or file) or b"", path or file)
-    sides = markers.sides(to_lf(text.content))
-    if sides is None or sides.base is None or sides.ours == sides.theirs:
-        return False
+def drive(file: str, versions: tuple[str, str] | None, path: str) -> bool:
+    """Merge into the scratch file that git gives a driver, and return whether the result is clean.
+
+    `versions` are the files of the base and of their side. Without them, the file must hold `--diff3` markers.
+    """
+    own, *others = (_scratch(name, path or name) for name in (file, *(versions or ())))
+    ours, *rest = (to_lf(text.content) for text in (own, *others))
+    sides = Sides(rest[0], ours, rest[1]) if rest else markers.sides(ours)
+    if sides is None or sides.base is None or not (rest or markers.has_markers(ours)):
+        raise Refused(f"{path or file} holds no conflict with a base. Merge it with `git merge-file --diff3` first.", 1)
     is_lock = path.endswith(LOCK) or sides.ours.startswith("# Written by `wmk init`")
     merged = merge_lock(sides, None) if is_lock else merge_note(note_at("/".join(path.split("/")[-2:])), sides)
-    with open(file, "wb") as out:
-        out.write(text.encode(_with_line_ends(merged, text.content)))
-    return not markers.has_markers(merged)
+    data = own.encode(_with_line_ends(merged, own.content))
+    with open(file + STAGED, "wb") as out:
+        out.write(data)
+    os.replace(out.name, file)
+    return not markers.unsettled(merged)
 
 
-def _stages(project: Project) -> dict[str, dict[int, str]]:
-    """Return the blobs of each unmerged file: 1 is the base, 2 ours, 3 theirs."""
+def _scratch(file: str, name: str) -> Text:
+    if (data := read_bytes(file, name)) is None:
+        raise Refused(f"{file} does not exist. Give the files that git names with %A, %O and %B.")
+    return decode(data, name)
+
+
+def _stages(project: Project, which: str) -> dict[str, dict[int, str]]:
+    """Return the blobs of each file that is, or was, unmerged: 1 is the base, 2 ours, 3 theirs."""
     found: dict[str, dict[int, str]] = {}
-    for row in (git.ask(project.root, "ls-files", "--unmerged", "-z") or "").split("\0")[:-1]:
+    for row in (git.ask(project.root, "ls-files", which, "-z") or "").split("\0")[:-1]:
         facts, _, path = row.partition("\t")
         _, blob, number = facts.split()
         found.setdefault(path, {})[int(number)] = blob
@@ -81,26 +97,37 @@ def _stages(project: Project) -> dict[str, dict[int, str]]:
 
 
 def _from_index(plan: Plan, path: str, blobs: dict[int, str]) -> str:
-    """Merge git's three versions, unless a person has edited the file since: then its own text is what counts."""
+    """Merge git's three versions, and keep whatever a person has done to the file since the merge stopped."""
     text = plan.read(path)
     if text is None or 2 not in blobs or 3 not in blobs:
         raise Refused("One side removed this file and the other changed it. Keep it with `git add`, or `git rm` it.")
     text = to_lf(text)
     base, ours, theirs = (_blob(plan.project, blobs[number], path) if number in blobs else "" for number in (1, 2, 3))
-    try:
-        as_git_left_it = _blob(plan.project, f"AUTO_MERGE:./{path}", path)
-    except Refused:
-        as_git_left_it = None  # Git records that since 2.34.
-    if text == as_git_left_it:
+    unedited = _as_git_left_it(plan.project, path)
+    if text == unedited:
         return _merge(plan, path, Sides(base, ours, theirs))
-    if as_git_left_it is None and text == ours:
+    if unedited is None and text == ours:
         raise Refused("This is our side alone. If that is meant, `git add` it; `git checkout -m` brings back both.")
-    if not markers.has_markers(text) or (markers.has_markers(ours + theirs) and not markers.unsettled(text)):
+    has_examples = markers.has_markers(ours + theirs)
+    if not markers.has_markers(text) or (has_examples and not markers.unsettled(text)):
         return text
-    sides = markers.sides(text)
-    if sides is None or markers.has_markers(ours + theirs):
+    if has_examples or (edited := markers.sides(text)) is None:
         raise _disordered(text)
-    return _merge(plan, path, sides._replace(base=base if sides.base is None else sides.base))
+    before = markers.sides(unedited) if unedited else None
+    if before is None or path == LOCK or markers.OWN_MARKER in text:
+        return _merge(plan, path, edited._replace(base=base if edited.base is None else edited.base))
+    merged = merge_with_edits(note_at(path, plan.project.memory_dir), Sides(base, ours, theirs), before, edited)
+    if merged is None:
+        raise Refused("Your edits overlap what would be merged, so nothing was changed. Finish by hand.")
+    return merged
+
+
+def _as_git_left_it(project: Project, path: str) -> str | None:
+    """Git records that, until the merge is committed, since version 2.34."""
+    try:
+        return _blob(project, f"AUTO_MERGE:./{path}", path)
+    except Refused:
+        return None
 
 
 def _from_leftovers(plan: Plan, path: str) -> str | None:
@@ -111,6 +138,8 @@ def _from_leftovers(plan: Plan, path: str) -> str | None:
         return None  # Git knows of no conflict in it.
     if not (found := markers.unsettled(text)):
         return None
+    if _as_git_left_it(plan.project, path) and (blobs := _stages(plan.project, "--resolve-undo").get(path)):
+        return _from_index(plan, path, blobs)
     sides = markers.sides(text)
     if sides is None or len(found) < len(markers.conflicts(text)):
         raise _disordered(text)

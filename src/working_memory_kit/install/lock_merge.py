@@ -36,7 +36,8 @@ def merge_lock(sides: Sides, plan: Plan | None) -> str:
             _table(base.files, newer.files, older.files, fitting),
             _table(base.spans, newer.spans, older.spans, fitting),
             _table(base.settings, newer.settings, older.settings, _settings),
-            _table(base.choices, newer.choices, older.choices, lambda _key, _base, first, _second: first),
+            _table(base.choices, newer.choices, older.choices, _first),
+            _table(base.saved, newer.saved, older.saved, _first),
         )
     )
 
@@ -58,6 +59,10 @@ def _table(
         else:
             merged[key] = rivals(key, old, left, right)
     return merged
+
+
+def _first(_key: str, _base: str | None, first: str, _second: str) -> str:
+    return first
 
 
 def _settings(_: str, base: Merged | None, first: Merged, second: Merged) -> Merged:

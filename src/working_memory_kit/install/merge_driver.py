@@ -13,12 +13,11 @@ from working_memory_kit.project.text import newline_of
 
 _CONFIG = ".git/config"
 _SECTION = '[merge "wmk"]'
-# Git merges first, and the result counts as clean only if markers were there and are gone. So a wmk that is missing,
-# fails or does nothing leaves an ordinary conflict. It is not run through the launcher, which a branch could change.
-_MARKED = "grep -q '^<<<<<<<' %A"
+# Only wmk's own word counts, so one that is missing, fails or does nothing leaves the file to git's merge by lines.
+# That cannot go first: it may double an entry without a conflict. Nor is the launcher used: a branch can edit it.
 _COMMAND = (
-    "git merge-file --diff3 -L ours -L base -L theirs %A %O %B || "
-    f"{{ {_MARKED} && working-memory-kit resolve --driver %A --path %P && test -s %A && ! {_MARKED}; }}"
+    "case $(working-memory-kit resolve --driver %A --versions %O %B --path %P) in merged) ;; conflicted) exit 1 ;; "
+    "*) git merge-file --diff3 -L ours -L base -L theirs %A %O %B ;; esac"
 )
 _LINES = (_SECTION, "\tname = working memory, merged by the entry", f'\tdriver = "{_COMMAND}"', "\trecursive = text")
 

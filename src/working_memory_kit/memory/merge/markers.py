@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from working_memory_kit.edit.markdown import hidden
 
+OWN_MARKER = "<<<<<<< ours (wmk)"
+
 
 class Sides(NamedTuple):
     base: str | None  # None if it is not known
@@ -14,7 +16,7 @@ class Sides(NamedTuple):
 
 def marked(base: str, ours: str, theirs: str) -> str:
     """Return a conflict. It keeps the base, so that it can be merged again from the file alone."""
-    return f"<<<<<<< ours\n{ours}||||||| base\n{base}=======\n{theirs}>>>>>>> theirs\n"
+    return f"{OWN_MARKER}\n{ours}||||||| base\n{base}=======\n{theirs}>>>>>>> theirs\n"
 
 
 def has_markers(text: str) -> bool:
@@ -41,13 +43,8 @@ def unsettled(text: str) -> list[tuple[int, int]]:
     found = conflicts(text)
     fences = [block for block in hidden(text) if block.kind == "code" and block.closed] if found else []
     lines = text.split("\n") if fences else []
-    return [
-        (first, last)
-        for first, last in found
-        if not any(
-            fence.start < first and last < fence.end and "||||||| base" not in lines[first:last] for fence in fences
-        )
-    ]
+    shown = {(first, last) for first, last in found for fence in fences if fence.start < first and last < fence.end}
+    return [(first, last) for first, last in found if (first, last) not in shown or lines[first] == OWN_MARKER]
 
 
 def sides(text: str) -> Sides | None:

@@ -176,7 +176,16 @@ def _edits(suspect: Suspect, fate: Fate) -> tuple[Edit, ...]:
     new = lead + (new.replace("/", "\\") if "\\" in reference.written else new) + reference.tail
     if new.startswith("./../"):
         new = new[2:]
-    label = reference.column - len(reference.written) - 3
+    edit = Edit(reference.column, reference.written, new)
+    return (edit, *_label_edits(reference, suspect.gone[0], fate.path, new))
+
+
+def _label_edits(reference: Reference, gone: str, place: str, new: str) -> list[Edit]:
+    """A link's label often repeats its target, or the file's path or name."""
     line = reference.document.lines[reference.line - 1]
-    labelled = label >= 0 and line.startswith(f"[{reference.written}](", label)
-    return tuple(Edit(column, reference.written, new) for column in [reference.column, *[label + 1] * labelled])
+    labels = {posixpath.basename(gone): posixpath.basename(place), gone: place, reference.written: new}
+    return [
+        Edit(reference.column - len(old) - 2, old, label)
+        for old, label in labels.items()
+        if old != label and line.endswith(f"[{old}](", 0, reference.column)
+    ]

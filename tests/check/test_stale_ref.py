@@ -1,0 +1,284 @@
+import shutil
+
+import pytest
+from support import Repo, posix_only
+
+LOG = "_working-memory/decisionLog.md"
+
+
+def test_a_moved_file_is_reported_with_its_commit_and_new_place(code):
+    code.write("AGENTS.md", "# Notes\n\nTax rules are in `src/billing/tax.py`.\n")
+    code.move("src/billing/tax.py", "src/vat.py")
+    code.commit()
+
+    (finding,) = code.wmk("check", "--json", code=1, cwd="src").json["findings"]
+
+    assert (finding["rule"], finding["severity"]) == ("stale-ref", "error")
+    assert (finding["path"], finding["line"], finding["ref"]) == ("AGENTS.md", 3, "src/billing/tax.py")
+    assert code.git("rev-parse", "HEAD")[:7] in finding["message"]
+    assert "src/vat.py" in finding["message"]
+    assert not code.exists(".wmk")
+
+
+@pytest.mark.parametrize("how", ["committed", "staged", "on disk"])
+def test_deleted_files_and_folders_are_found_before_and_after_a_commit(code, how):
+    code.write("CLAUDE.md", "See `src/billing/`, `src/billing`, `rates.py` and `src/app.py`.\n")
+    code.commit()
+    shutil.rmtree(code.root / "src/billing")
+    if how != "on disk":
+        code.git("add", "-A")
+    if how == "committed":
+        code.commit()
+
+    assert code.stale() == ["src/billing/", "rates.py"]
+
+
+def test_a_cache_left_behind_does_not_keep_a_folder_alive(code):
+    code.write(".gitignore", "__pycache__/\n")
+    code.write("AGENTS.md", "See `src/billing/`.\n")
+    code.git("rm", "-rq", "src/billing")
+    code.commit()
+    code.write("src/billing/__pycache__/tax.pyc", "")
+
+    assert code.stale() == ["src/billing/"]
+
+
+FORMS = {
+    "`src/billing/tax.py:42`": "`lib/vat.py:42`",
+    "`src/billing/tax.py::test_rate`": "`lib/vat.py::test_rate`",
+    "`./src/billing/tax.py`": "`./lib/vat.py`",
+    "`@/src/billing/tax.py`": "`@/lib/vat.py`",
+    "`src\\billing\\tax.py`": "`lib\\vat.py`",
+    "`python src/billing/tax.py --all`": "`python lib/vat.py --all`",
+    "`billing/tax.py`": "`lib/vat.py`",
+    "`tax.py`": "`lib/vat.py`",
+    "[tax](../src/billing/tax.py#L3)": "[tax](../lib/vat.py#L3)",
+    "[tax](/src/billing/tax.py)": "[tax](/lib/vat.py)",
+    "[`src/billing/tax.py`](../src/billing/tax.py)": "[`lib/vat.py`](../lib/vat.py)",
+    "[src/billing/tax.py](../src/billing/tax.py)": "[lib/vat.py](../lib/vat.py)",
+    "[tax]: ../src/billing/tax.py": "[tax]: ../lib/vat.py",
+    "@../src/billing/tax.py": "@../lib/vat.py",
+    "税は`src/billing/tax.py`にある": "税は`lib/vat.py`にある",
+}
+
+
+def test_fix_respells_each_form_of_reference(code):
+    code.write(".github/copilot-instructions.md", "\n\n".join(FORMS) + "\n")
+    code.move("src/billing/tax.py", "lib/vat.py")
+    code.commit()
+    assert len(code.stale()) == len(FORMS)
+
+    code.wmk("check", "--fix")
+
+    assert code.read(".github/copilot-instructions.md") == "\n\n".join(FORMS.values()) + "\n"
+
+
+HARMLESS = {
+    "bare name of a file elsewhere": "Routes are in `router.py`.",
+    "placeholder": "Plans go in `specs/<feature>/plan.md`.",
+    "relative to its own folder": "The entry point is `lib/app.ts`.",
+    "generated": "Open `build/report.html`, or edit `.git/hooks/pre-push`.",
+    "relative to another folder": "Users are in `models/user.rb`.",
+    "route or slash command": "Call `/v2/orders`, run `/deploy`, or read https://example.com/old/data/a.csv.",
+    "not a path": "The test `parse/large/cold` presses `Ctrl/Cmd+K` in the `browser`.",
+    "example": "Name a widget after its job, e.g. `foo.ts`, or add `src/widgets/bar.ts`.",
+    "glob": "Specs are `tests/**/*.spec.ts`.",
+    "outside the repo": "Settings are in `~/.config/acme/`, `../../other/a.csv` or [`a.csv`](https://example.com/a).",
+    "extension or suffix": "Files end in `.proto` or `_spec.rb`.",
+    "package or slug": "Import `@acme/ui` from `acme/tools`.",
+    "git ref": "Rebase on `upstream/develop`.",
+    "real path behind @ or /": "Read `@/docs/guide.md` and `/docs/guide.md`.",
+    "old path named on purpose": "We migrated from `old/data/`. `old/data/a.csv` was removed in May.",
+    "code fence or comment": "```\ncat `old/data/a.csv`\n```\n\n<!-- `old/data/a.csv` -->",
+}
+
+
+@pytest.mark.parametrize("text", HARMLESS.values(), ids=HARMLESS)
+def test_a_harmless_string_is_not_reported_although_history_has_its_like(code, text):
+    gone = ["router.py", "specs/a/plan.md", "lib/app.ts", "build/report.html", "attic/models/user.rb", "deploy/run.sh"]
+    gone += [
+        "browser",
+        "ui/foo.ts",
+        "tests/a.spec.ts",
+        "old/data/a.csv",
+        "a.proto",
+        "a_spec.rb",
+        "vendor/acme/tools/a.go",
+    ]
+    code.add(*gone, "web/lib/app.ts", "app/models/user.rb")
+    code.commit()
+    code.move("router.py", "src/router.py")
+    code.git("rm", "-q", *gone[1:])
+    code.write(".gitignore", "build/\n")
+    code.commit()
+    code.write("web/AGENTS.md", f"{text}\n\nThe data is `old/data/a.csv`.\n")
+
+    assert [finding["line"] for finding in code.findings()] == [text.count("\n") + 3]
+
+
+def test_a_namesake_does_not_hide_the_file_that_a_line_was_written_about(code):
+    code.add("web/src/app.py")
+    code.write("web/AGENTS.md", "Start at `src/app.py`.\n")
+    code.commit()
+    code.git("rm", "-q", "web/src/app.py")
+
+    assert code.stale() == ["src/app.py"]
+
+
+def test_words_of_the_past_excuse_a_line_only_if_it_was_written_afterwards(code):
+    code.write("AGENTS.md", "Rows that were merged are counted in `src/app.py`.\n")
+    code.commit()
+    code.git("rm", "-q", "src/app.py")
+    code.commit()
+    code.append("AGENTS.md", "\nWe dropped counting, and with it `src/app.py`.\n")
+
+    assert [finding["line"] for finding in code.findings()] == [1]
+
+
+def test_superseded_entries_and_dead_ends_are_history(code):
+    code.git("rm", "-q", "src/app.py")
+    code.commit()
+    code.write("_working-memory/conventions.md", "# Conventions\n\n- Start in `src/app.py`.\n")
+    code.write("_working-memory/antipatterns.md", "## 2026-01-01: One file\n\n**Tried:** all in `src/app.py`.\n")
+    code.write(
+        LOG,
+        "## 2026-03-01: Packages\n\n**Supersedes:** one-module\n\n## 2026-02-01: One module\n\nIn `src/app.py`.\n\n"
+        "## 2026-01-01: A script\n\n**Status:** superseded\nIn `src/app.py`.\n",
+    )
+
+    assert [finding["path"] for finding in code.findings()] == ["_working-memory/conventions.md"]
+
+
+def test_a_chain_of_moves_is_followed_through_a_merge_to_a_staged_one(code):
+    code.write(LOG, "## 2026-01-01: Tax\n\nSee `src/billing/`.\n**Applies to:** `src/billing/**/*.py`\n")
+    code.commit()
+    code.git("switch", "-qc", "side")
+    code.move("src/billing", "src/money")
+    code.commit()
+    moved = code.git("rev-parse", "HEAD")[:7]
+    code.git("switch", "-q", "main")
+    code.git("merge", "-q", "--no-ff", "-m", "Merge", "side")
+    code.move("src/money", "lib/cash")
+    assert all(moved in finding["message"] for finding in code.findings())
+
+    code.wmk("check", "--fix")
+
+    assert code.read(LOG) == "## 2026-01-01: Tax\n\nSee `lib/cash/`.\n**Applies to:** `lib/cash/**/*.py`\n"
+
+
+def test_a_file_dropped_by_a_merge_itself_is_found(code):
+    code.write("AGENTS.md", "See `src/app.py`.\n")
+    code.commit()
+    code.git("switch", "-qc", "side")
+    code.commit()
+    code.git("switch", "-q", "main")
+    code.git("merge", "-q", "--no-ff", "--no-commit", "side")
+    code.git("rm", "-q", "src/app.py")
+    code.commit()
+
+    assert code.stale() == ["src/app.py"]
+
+
+def test_fix_leaves_what_has_no_one_clear_place(code):
+    text = "See `src/billing/`, `src/app.py`, `docs/guide.md` and `src/empty.py`.\n"
+    code.write("AGENTS.md", text)
+    code.write("src/empty.py", "")
+    code.commit()
+    code.move("src/billing/tax.py", "a/tax.py")
+    code.move("src/billing/rates.py", "b/rates.py")
+    code.move("src/app.py", "one.py")
+    code.write("two.py", code.read("one.py"))
+    code.move("src/empty.py", "unrelated.txt")
+    code.git("rm", "-q", "docs/guide.md")
+    code.commit()
+
+    assert "4 errors" in code.wmk("check", "--fix", code=1).out
+    assert code.read("AGENTS.md") == text
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_fix_changes_no_other_byte_and_diff_changes_none(code, codec):
+    text = "# Café\r\n\r\nSee `src/app.py` and [it](src/app.py).\nEnd"
+    code.write("AGENTS.md", text.encode(codec))
+    code.move("src/app.py", "src/my app.py")
+
+    assert "+See `src/my app.py` and [it](src/my%20app.py)." in code.wmk("check", "--fix", "--diff", code=1).out
+    assert code.bytes("AGENTS.md") == text.encode(codec)
+    code.wmk("check", "--fix", code=None)
+    fixed = text.replace("`src/app", "`src/my app").replace("(src/app", "(src/my%20app")
+    assert code.bytes("AGENTS.md") == fixed.encode(codec)
+
+
+def test_one_comment_silences_one_finding(code):
+    code.git("rm", "-rq", "src")
+    code.write(
+        "AGENTS.md",
+        "See `src/app.py`. <!-- wmk-ignore stale-ref -->\nSee `src/app.py:1`.\n\n"
+        "<!-- wmk-ignore stale-ref tax.py: on the release branch -->\n\nSee `rates.py` and `tax.py`.\n\n"
+        "See `src/billing/` and `src/app.py:2`. <!-- wmk-ignore -->\nSee `src/app.py:3`. <!-- wmk-ignore secret -->\n",
+    )
+
+    assert code.stale() == ["src/app.py:1", "rates.py", "src/app.py:2", "src/app.py:3"]
+
+
+def test_a_shallow_clone_says_what_it_could_not_check(code, tmp_path):
+    code.write("AGENTS.md", "See `src/app.py`.\n")
+    code.git("rm", "-q", "src/app.py")
+    code.commit()
+    code.git("clone", "-q", "--depth=1", code.root.as_uri(), tmp_path / "shallow")
+
+    result = Repo(tmp_path / "shallow", code.home).wmk("check", "--json")
+
+    assert "shallow" in result.json["unchecked"][0]
+    assert "git fetch --unshallow" in result.err
+
+
+def test_without_git_the_other_rules_still_run(folder):
+    folder.write("AGENTS.md", "See `src/app.py`.\u200b\n")
+
+    result = folder.wmk("check", code=1)
+
+    assert "[invisible]" in result.out
+    assert "no git history" in result.err
+
+
+def test_a_project_below_gits_root_has_its_own_paths(code):
+    code.write("src/_working-memory/conventions.md", "- Tax is in `billing/tax.py`.\n")
+    code.move("src/billing/tax.py", "src/vat.py")
+    code.commit()
+
+    line = code.wmk("check", "--format", "github", cwd="src", code=1).out.splitlines()[0]
+
+    assert line.startswith("::error file=src/_working-memory/conventions.md,line=1,title=wmk stale-ref::billing/tax.py")
+    assert line.endswith("is now vat.py.")
+
+
+@posix_only
+def test_links_are_checked_once_and_never_followed_out(code, tmp_path):
+    (tmp_path / "outside.md").write_text("See `src/app.py`.\n")
+    code.write("AGENTS.md", "See `src/app.py` and `docs/guide.md`.\n")
+    (code.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    (code.root / "GEMINI.md").symlink_to(tmp_path / "outside.md")
+    code.move("docs", "manual")
+    (code.root / "docs").symlink_to("manual")
+    code.git("rm", "-q", "src/app.py")
+    code.commit()
+
+    assert [(finding["path"], finding["ref"]) for finding in code.findings()] == [("AGENTS.md", "src/app.py")]
+
+
+@posix_only
+def test_git_is_asked_no_more_often_for_many_references_than_for_one(code, tmp_path):
+    def calls(count):
+        code.write("AGENTS.md", "".join(f"See `old/{number}.py`.\n" for number in range(count)))
+        trace = tmp_path / f"trace{count}"
+        assert len(code.findings(env={"GIT_TRACE": str(trace)})) == count
+        return trace.read_text().count("built-in: git")
+
+    code.add(*(f"old/{number}.py" for number in range(12)))
+    code.commit()
+    for number in range(12):
+        code.move(f"old/{number}.py", f"new/{number}.py")
+        code.commit()
+
+    assert calls(12) == calls(1)
