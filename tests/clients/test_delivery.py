@@ -12,7 +12,7 @@ RUNS = {
     "claude": ("claude -p", "claude -p --continue"),
     "copilot": ("copilot --allow-all-tools", "copilot --allow-all-tools --continue"),
     "codex": ("codex exec -", "codex exec resume --last -"),
-    "gemini": ("gemini", "gemini -r latest"),
+    "gemini": ("gemini -y", "gemini -y -r latest"),
     "opencode": ("opencode run", "opencode run -c"),
 }
 
@@ -63,6 +63,20 @@ def test_everything_arrives_once_at_the_start_and_on_resume(probe, client, team)
 
     assert "FIRST-PROMPT" in report.last and "SECOND-PROMPT" in report.last
     assert counts(team, report.first) == counts(team, report.last) == [1, 1, 1, 1]
+
+
+def test_everything_arrives_once_after_a_compaction_and_entries_come_again(probe, client, team):
+    first, again = RUNS[client]
+    full = [{"shell": "echo work", "input_tokens": 600_000 if client == "gemini" else 990_000}]
+    steps = [f"echo '{REDIS_PROMPT}' | {first}", f"echo Work | {again}", f"echo 'LAST. {REDIS_PROMPT}' | {again}"]
+    if client == "copilot":  # It compacts in the background, which a headless run does not wait for.
+        full, steps[1] = [], f"{again} -p /compact"
+
+    report = probe(client, team, script=[{"text": "OLD-ANSWER"}, *full], command=["sh", "-c", "; ".join(steps)])
+
+    assert "OLD-ANSWER" not in report.last
+    assert counts(team, report.last) == [1, 1, 1, 1]
+    assert report.last.rpartition("LAST.")[2].count("MARK-REDIS") == 1
 
 
 def test_a_prompt_about_a_rejected_approach_brings_the_antipattern_once(probe, client, project):

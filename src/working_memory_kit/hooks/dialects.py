@@ -22,15 +22,15 @@ class Claude:
     gets_private_active = True  # the same, in a private install
     gets_private_section = True  # it loads that install's instructions by itself
     keeps_greeting = False  # the start hook's text outlasts a compaction that no start hook follows
+    resumes_with_greeting = False  # it would hold that text twice
+    greeted_at_prompt = False
+    compaction_mark = b""  # what its transcript gains at a compaction that no hook reports
     hears_before_tools = True
     can_rewrite = True  # without skipping the user's approval
     can_redirect = True
     has_read_tool = True
 
     def shows_messages(self, event: str) -> bool:
-        return True
-
-    def greets(self, source: str) -> bool:
         return True
 
     def context(self, event: str, text: str) -> Reply:
@@ -73,9 +73,7 @@ class VsCode(Copilot):
 class Codex(Claude):
     gets_active = gets_private_active = gets_private_section = False
     can_rewrite = can_redirect = has_read_tool = False  # it takes a rewrite only together with an "allow"
-
-    def greets(self, source: str) -> bool:
-        return source != "resume"  # the first greeting is still there
+    resumes_with_greeting = True
 
 
 class Gemini(Claude):
@@ -91,6 +89,12 @@ class Gemini(Claude):
     def nested(self, event: str, **fields: Any) -> Reply:
         names = _EVENT_NAMES | {"prompt": "BeforeAgent", "pre-tool": "BeforeTool", "post-tool": "AfterTool"}
         return {"hookSpecificOutput": {"hookEventName": names[event], **fields}}
+
+
+class GeminiCli(Gemini):
+    # Headless, it puts a start hook's text ahead of the first prompt, and on resume drops that whole message.
+    greeted_at_prompt = True
+    compaction_mark = b'"Got it. Thanks for the additional context!"'
 
 
 class Cursor(Claude):
@@ -148,4 +152,6 @@ def dialect_of(host: str, payload: Payload) -> Claude:
         return CopilotCli()
     if host == "copilot" and (os.environ.get("VSCODE_PID") or "copilot-chat" in payload.text("transcript_path")):
         return VsCode()
+    if host == "gemini" and os.environ.get("GEMINI_SESSION_ID"):
+        return GeminiCli()
     return DIALECTS[host]()

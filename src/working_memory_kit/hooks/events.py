@@ -1,11 +1,15 @@
 """From a client's event to the guidance for it, and back to a reply. Each event imports only what it needs."""
 
+import os
+
 from working_memory_kit.guidance.advice import Advice, attempt
 from working_memory_kit.guidance.session import Session
 from working_memory_kit.hooks.dialects import Claude, Reply
 from working_memory_kit.hooks.payload import Payload
 from working_memory_kit.project.root import Project
 
+# The greeting is what the start hook gives. Where it comes with a prompt instead, it stays in a resumed history.
+_DUE, _GIVEN = "greeting-due", "greeting-given"
 _PRINTERS = ("cat", "type", "Get-Content")
 
 
@@ -35,25 +39,36 @@ class Call:
 
         source = self.payload.text("source")
         at_start(self.session, self.advice, source, **self._lacks())
-        if not self.dialect.greets(source):
+        if source == "resume" and (self.dialect.resumes_with_greeting or self.session.has(_GIVEN)):
             self.advice.context.clear()
+        elif self.dialect.greeted_at_prompt:
+            self.advice.context.clear()
+            self.session.claim(_DUE)
+        else:
+            self.session.drop(_DUE)
 
     def pre_compact(self) -> None:
         """For clients that run no start hook after a compaction: the next prompt stands in for it."""
         self.session.forget_seen()
+        self.session.drop(_GIVEN)
         if not self.dialect.keeps_greeting:
-            self.session.claim("greeting-lost")
+            self.session.claim(_DUE)
 
     def prompt(self) -> None:
         from working_memory_kit.guidance.turn import at_prompt
 
         with attempt(self.project, "catching up"):
-            if self.session.drop("greeting-lost"):
+            if self._compacted_unannounced():
+                self.pre_compact()
+            if self.session.drop(_DUE):
+                self.session.claim(_GIVEN)
                 self._greet()
+                self.advice.messages.clear()  # The user heard them at the start.
             if unsaid := self.session.lines("unsaid"):
                 self.advice.messages += unsaid
                 self.session.drop("unsaid")
-        at_prompt(self.session, self.advice, self.payload.text("prompt"))
+        # Gemini can put other hooks' text in front of the user's.
+        at_prompt(self.session, self.advice, self.payload.text("prompt").rpartition("</hook_context>")[2])
 
     def pre_tool(self) -> None:
         from working_memory_kit.guidance import turn
@@ -82,6 +97,17 @@ class Call:
         if self.advice.messages and not self.dialect.shows_messages("stop"):
             self.session.append("unsaid", self.advice.messages)
             self.advice.messages.clear()
+
+    def _compacted_unannounced(self) -> bool:
+        """Look for the client's mark in what its transcript has gained since the last prompt."""
+        mark, path = self.dialect.compaction_mark, self.payload.text("transcript_path")
+        if not (mark and os.path.isfile(path)):
+            return False
+        with open(path, "rb") as transcript:
+            transcript.seek(int((self.session.lines("transcript") or ["0"])[-1]))
+            found = [line for line in transcript if mark in line]
+            self.session.append("transcript", [str(transcript.tell())])
+        return bool(found)
 
     def _greet(self) -> None:
         from working_memory_kit.guidance.start import greet

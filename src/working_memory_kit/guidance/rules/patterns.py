@@ -13,6 +13,7 @@ from working_memory_kit.project.errors import Refused
 
 SLOW = "This pattern can take too long, and is then skipped. Avoid a repeat inside a repeat, such as (a+)+."
 _EACH_SECONDS, _ALL_SECONDS = 0.05, 0.5
+_END: tuple[Any, Any] = (None, None)
 _spent = [0.0]
 
 
@@ -71,7 +72,7 @@ def clues(pattern: str) -> list[str]:
 
 def _clues(sequence: Any) -> list[str]:
     choices, run = [], ""
-    for operator, argument in [*sequence, (None, None)]:
+    for operator, argument in [*sequence, _END]:
         # Outside ASCII, and for "i", re's idea of letter case is not casefold's.
         if operator is _parser.LITERAL and argument < 128 and chr(argument) not in "iI":
             run += chr(argument).lower()

@@ -34,7 +34,7 @@ def examine(project: Project) -> list[Finding]:
     if report.active.over:
         general.append(Finding("", CAUTION, f"{project.active_path} is over its limit.", "Trim it."))
     launchers = list(_launchers(plan, choices))
-    clients = []
+    clients: list[Finding] = []
     for client in choices.clients:
         absent = hook_entries.absent(plan, client, choices)
         clients += _absent(client, choices, absent)
@@ -62,7 +62,7 @@ def _launchers(plan: Plan, choices: Choices) -> Iterator[Finding]:
 
 def _absent(client: str, choices: Choices, hooks: list[hook_entries.Hook]) -> Iterator[Finding]:
     path = hook_entries.settings_file(client, choices)
-    events = hook_entries.wiring(client).get("events")
+    events = hook_entries.wiring(client).get("events", {})
     if hooks and not events:
         yield Finding(client, BROKEN, f"{path} is missing, edited or out of date, and was not run.", "Run `wmk init`.")
     elif hooks:

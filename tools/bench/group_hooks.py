@@ -1,0 +1,91 @@
+"""Every hook event, through the line that `wmk init` installs: with no rules, and with 50."""
+
+import json
+import shutil
+import time
+from pathlib import Path
+
+import repos
+from harness import Bench, Job
+
+MUST = 1.5
+GIT_STATUS = ["git", "--no-optional-locks", "status", "--porcelain"]
+FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}
+EDITED = "src/part0/module0.py"
+
+
+def rules() -> str:
+    """Return 50 rules: 14 of each kind that has a pattern, and 8 with globs."""
+    tables = []
+    for n in range(14):
+        tables += [
+            f"[[nudge]]\nmatch = '\\b(topic{n}|subject{n})s?\\b'\nsay = 'Mind rule {n}.'",
+            f"[[guard]]\nmatch = '\\btool{n}\\s+(drop|purge)\\b.*--force'\nsay = 'Never, by rule {n}.'",
+            f"[[rewrite]]\nmatch = '^runner{n}\\s+(\\S+)$'\nreplace = 'runner{n} -q \\1'",
+        ]
+    for n in range(4):
+        tables += [f"[[{kind}]]\nglob = '*.kind{n}'\nrun = ['cat']" for kind in ("convert", "after")]
+    return "\n".join(tables) + "\n"
+
+
+def run(bench: Bench, sizes: list[str]) -> None:
+    for size in sizes:
+        repo = repos.installed(bench, size)
+        time.sleep(2)  # The index trusts a file's time only once it lies in the past.
+        bench.call(repo, bench.wmk, "recall", "anything")
+        _without_rules(bench, repo, size)
+        _with_rules(bench, repo, size)
+
+
+def _without_rules(bench: Bench, repo: Path, size: str) -> None:
+    title = repos.decisions(repos.SIZES[size][0])[3][0]
+    edit = {"tool_name": "Edit", "tool_input": {"file_path": str(repo / EDITED)}}
+    original = (repo / EDITED).read_bytes()
+    _time(bench, repo, f"session-start, {size}", "session-start", {"source": "startup"}, "")
+    _time(bench, repo, f"session-start with activeContext, {size}", "session-start", {}, "activeContext", "codex")
+    _time(bench, repo, f"prompt, off topic, {size}", "prompt", {"prompt": "Please rename this variable"}, "")
+    _time(bench, repo, f"prompt, injecting, {size}", "prompt", {"prompt": f"What about {title}?"}, title)
+    _time(bench, repo, f"pre-tool, injecting, {size}", "pre-tool", edit, "decisionLog.md")
+    (repo / EDITED).write_bytes(original + b"MORE = 1\n")
+    _time(bench, repo, f"stop, one file edited, {size}", "stop", {}, "")
+    (repo / EDITED).write_bytes(original)
+
+
+def _with_rules(bench: Bench, repo: Path, size: str) -> None:
+    def shell(command: str) -> dict[str, object]:
+        return {"tool_name": "Bash", "tool_input": {"command": command}}
+
+    file = {"tool_input": {"file_path": str(repo / EDITED)}}
+    (repo / ".wmk/rules.toml").write_text(rules())
+    bench.call(repo, bench.wmk, "trust", "-y")
+    for name, event, fields, expected in [
+        ("session-start", "session-start", {"source": "startup"}, ""),
+        ("prompt, nudging", "prompt", {"prompt": "Please rename the variable in topic13"}, "Mind rule 13"),
+        ("shell, no match", "pre-tool", shell("git status --short && pytest -q tests"), ""),
+        ("shell, guarded", "pre-tool", shell("tool13 purge all --force"), "Never, by rule 13"),
+        ("shell, rewritten", "pre-tool", shell("runner13 tests"), "runner13 -q tests"),
+        ("read, no match", "pre-tool", {"tool_name": "Read", **file}, ""),
+        ("post-tool, no match", "post-tool", {"tool_name": "Edit", **file}, ""),
+    ]:
+        _time(bench, repo, f"50 rules: {name}, {size}", event, fields, expected)
+    (repo / ".wmk/rules.toml").unlink()
+    bench.call(repo, bench.wmk, "init", "--json")
+
+
+def _time(
+    bench: Bench, repo: Path, name: str, event: str, fields: dict[str, object], expected: str, client: str = "claude"
+) -> None:
+    """Time an installed line, having checked that it gives the expected text, or with none, stays silent."""
+    groups = [group for listed in json.loads((repo / FILES[client]).read_text())["hooks"].values() for group in listed]
+    line = next(group["hooks"][0]["command"] for group in groups if f" hook {event} " in group["hooks"][0]["command"])
+    argv, payload = [shutil.which("sh") or "sh", "-c", line], json.dumps({"session_id": "bench", **fields}).encode()
+
+    def forget() -> None:
+        (repo / ".wmk/local/sessions/s-bench/seen-").unlink(missing_ok=True)
+
+    forget()
+    reply = bench.call(repo, *argv, stdin=payload)
+    if (expected not in reply if expected else reply) or (repo / ".wmk/local/hook-errors.log").exists():
+        bench.row(name, "wrong reply", missed=True)
+    else:
+        bench.time(Job(name, argv, repo, MUST, plus=GIT_STATUS * (event == "stop"), stdin=payload, before=forget))
