@@ -1,8 +1,12 @@
+import os
 import shutil
 
 import pytest
 from hypothesis import settings
 from support import CHECKOUT, Repo
+
+# The tests start wmk thousands of times; without cached bytecode each start takes several times as long.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 # Property tests are seeded and quick.
 settings.register_profile("suite", derandomize=True, deadline=None, max_examples=150, database=None)

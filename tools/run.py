@@ -48,6 +48,7 @@ def main() -> int:
         sys.exit("error: the set-up above failed. On Debian and Ubuntu, Python needs the python3-venv package.")
     if program == "bench":
         program, arguments = "python", [str(ROOT / "tools" / "bench"), *arguments]
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # pip compiles nothing for an editable install.
     try:
         return subprocess.run([BIN / program, *arguments]).returncode
     except FileNotFoundError:
