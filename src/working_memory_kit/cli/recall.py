@@ -66,8 +66,10 @@ def _meaning() -> Similarity:
 
 
 def _report(answer: Answer) -> dict[str, object]:
-    results = [
-        entry._asdict() | {"text": text, "whole": text == body(entry), "gone": gone}
-        for entry, gone, text in answer.results
-    ]
+    results = []
+    for result in answer.results:
+        entry, text = result.entry, result.text
+        # The budget has paid for a heading, which JSON can spend on the entry's own.
+        whole = text == body(entry) and len(entry.text) <= len(result.render())
+        results.append(entry._asdict() | {"text": entry.text if whole else text, "whole": whole, "gone": result.gone})
     return {"results": results, "problems": answer.problems}

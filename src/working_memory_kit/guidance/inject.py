@@ -38,6 +38,7 @@ def for_prompt(project: Project, prompt: str, seen: Container[str]) -> Injection
     # A long prompt is mostly pasted matter, and the request stands at one of its ends.
     ends_first = sorted(range(len(sentences)), key=lambda at: min(at, len(sentences) - 1 - at))
     terms = list(dict.fromkeys(term for at in ends_first for term in sentences[at]))
+    words = [term.words for term in terms if not term.common]
 
     def choose(index: Index) -> Injection:
         ranking = Ranking(index, terms, Effort(words=32, matches=400, thorough=False))
@@ -50,7 +51,7 @@ def for_prompt(project: Project, prompt: str, seen: Container[str]) -> Injection
             and _holds(entry := index.entry(row))
         ]
         best = [entry for entry, score in clear[:_MOST_FOR_PROMPT] if score >= _RUNNER_UP * clear[0][1]]
-        return _compose(_FOR_PROMPT, [entry for entry in best if _key(entry) not in seen], [t.words for t in terms])
+        return _compose(_FOR_PROMPT, [entry for entry in best if _key(entry) not in seen], words)
 
     return _ask(project, choose)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from working_memory_kit.edit import markdown
 from working_memory_kit.edit.markdown import Hidden
@@ -19,15 +20,14 @@ PARTS = frozenset(
 def chunks(text: str) -> Iterator[tuple[int, str]]:
     """Yield the pieces of an LF text, each with its 1-based first line. They start at `#` and `##` headings."""
     cuts = _cuts(text)
-    line, first = 1, 0
-    while first < len(cuts) - 1:
+    line, start = 1, 0
+    for end in cuts:
         width = 1
         # A heading inside a fence, a comment or a merge conflict is no place to cut. Doubling keeps this linear.
-        while _runs_on(chunk := text[cuts[first] : cuts[first + width]]) and first + width < len(cuts) - 1:
-            width = min(width * 2, len(cuts) - 1 - first)
+        while _runs_on(chunk := text[start:end]) and end < len(text):
+            end, width = max(islice(cuts, width)), width * 2
         yield line, chunk
-        line += chunk.count("\n")
-        first += width
+        line, start = line + chunk.count("\n"), end
 
 
 def hidden(chunk: str) -> list[Hidden]:
@@ -57,11 +57,14 @@ def _may_hide(text: str) -> bool:
     return ("`" in text and "```" in text) or ("~" in text and "~~~" in text) or ("<" in text and "<!--" in text)
 
 
-def _cuts(text: str) -> list[int]:
+def _cuts(text: str) -> Iterator[int]:
+    """Yield the offsets at which a chunk may end."""
     skipped = markdown.front_matter_lines(text)
     start = sum(len(line) + 1 for line in text.split("\n", skipped)[:skipped]) - 1 if skipped else 0
-    headings = re.compile(r"\n##? (.*)").finditer(text, start)
-    return [0, *(found.start() + 1 for found in headings if found[1].strip(" :").lower() not in PARTS), len(text)]
+    for found in re.compile(r"\n##? (.*)").finditer(text, start):
+        if found[1].strip(" :").lower() not in PARTS:
+            yield found.start() + 1
+    yield len(text)
 
 
 def _runs_on(chunk: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from working_memory_kit.memory.chunks import hidden
-from working_memory_kit.memory.notes import KINDS
+from working_memory_kit.memory.notes import KINDS, LOGS
 from working_memory_kit.memory.titles import split_date
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.secrets import find_secrets
@@ -44,6 +44,8 @@ def checked(draft: Draft) -> Draft:
     for name, _ in draft.fields:
         if draft.kind not in FIELDS[name][1]:
             raise Refused(f"--{name.replace('_', '-')} is for a {' or '.join(FIELDS[name][1])}. Use --body instead.")
+    if draft.section and draft.kind in (*LOGS, "fact"):
+        raise Refused(f"--section does not apply to the kind {draft.kind}. Leave it out.")
     require_storable("\n".join((draft.title, draft.section, *_lines(draft), draft.body)), "The entry")
     date, title = split_date(re.sub(r"^#+ ", "", " ".join(draft.title.split())))
     if not title:

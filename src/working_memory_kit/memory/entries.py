@@ -1,11 +1,12 @@
 """Reading notes as entries."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from working_memory_kit.edit.markdown import front_matter_lines
-from working_memory_kit.memory.chunks import chunks, unclosed
+from working_memory_kit.memory.chunks import PARTS, chunks, unclosed
 from working_memory_kit.memory.fields import is_retired, read_fields
 from working_memory_kit.memory.notes import Note, list_notes
 from working_memory_kit.memory.outline import Outline, Place
@@ -55,12 +56,15 @@ def with_id(note: Note, text: str, entry_id: str) -> list[Entry]:
     words = id_words(entry_id)
     words = words[:-1] if re.fullmatch(r"[0-9a-f]{6}", words[-1]) else words  # That may be a checksum.
     words = sorted((word for word in words if word.isascii() and word != "entry"), key=len, reverse=True)
-    found = []
-    for line, chunk in pieces(note, text):
-        plain = chunk.lower().replace("'", "").replace("’", "")
-        if note.whole or all(map(plain.__contains__, words)):
-            found += [entry for entry in parse_chunk(note, chunk, line) if entry.id == entry_id]
-    return found
+    if not (note.whole or _has_line_with(text, words)):
+        return []
+    likely = [(line, chunk) for line, chunk in pieces(note, text) if note.whole or _has_line_with(chunk, words)]
+    return [entry for line, chunk in likely for entry in parse_chunk(note, chunk, line) if entry.id == entry_id]
+
+
+def legible(text: str) -> str:
+    """Return text with the bytes that were not UTF-8 read as Latin-1, for storing and showing. Lines stay in place."""
+    return text if text.isascii() else re.sub("[\udc80-\udcff]", lambda byte: chr(ord(byte[0]) - 0xDC00), text)
 
 
 def load(project: Project, *, adrs: bool = True) -> list[Entry]:
@@ -77,8 +81,9 @@ def load(project: Project, *, adrs: bool = True) -> list[Entry]:
 
 def with_superseded(entries: list[Entry]) -> list[Entry]:
     """Mark the entries that another one's `Supersedes` names."""
-    replaced = {old for entry in entries for old in entry.supersedes}
-    return [entry._replace(superseded=True) if entry.id in replaced else entry for entry in entries]
+    votes = Counter(old for entry in entries for old in entry.supersedes)
+    # A decision may share its id with the question that it settles, and does not supersede itself.
+    return [e._replace(superseded=True) if votes[e.id] > (e.id in e.supersedes) else e for e in entries]
 
 
 def hiding_problem(path: str, line: int, last_chunk: str) -> str:
@@ -89,16 +94,27 @@ def hiding_problem(path: str, line: int, last_chunk: str) -> str:
     return f"{path}:{line + block.start} opens {what} that is never closed, which hides every later entry. Close it."
 
 
+def _has_line_with(text: str, words: list[str]) -> bool:
+    """Whether some line holds all of an id's words. A large text is lowered a window at a time, which is faster."""
+    start = 0
+    while words and start < len(text):
+        end = text.find("\n", start + 65536) + 1 or len(text)
+        window = text[start:end].lower().replace("'", "").replace("’", "")
+        if all(word in window for word in words):
+            lines = (line for line in window.split("\n") if words[0] in line)
+            if any(all(word in line for word in words) for line in lines):
+                return True
+        start = end
+    return not words
+
+
 def _entry(note: Note, outline: Outline, place: Place, line: int) -> Entry:
     start, end = place.start, place.end
     date, title = split_date(place.heading)
     fields = read_fields("\n".join(outline.visible[start:end]))
-    own_id = slug(title)
-    struck = title.startswith("~~") or "supersed" in title.lower()
-    struck = struck and bool(re.search(r"(?i)^~~|[(\[—–-] ?superseded(?:[)\]]| by |$)|^superseded:", title))
     has_status = any(_is_retired_under(outline, heading.at) for heading in outline.headings if start < heading.at < end)
     return Entry(
-        own_id,
+        slug(title),
         note.kind,
         title,
         note.path,
@@ -110,40 +126,51 @@ def _entry(note: Note, outline: Outline, place: Place, line: int) -> Entry:
         place.section,
         fields.applies_to,
         fields.keywords,
-        tuple({slug(split_date(name)[1]): None for name in fields.supersedes}.keys() - {own_id}),
-        fields.superseded or struck or has_status,
+        tuple(dict.fromkeys(slug(split_date(name)[1]) for name in fields.supersedes)),
+        fields.superseded or _is_struck(title) or has_status,
         any(start < conflict.stop and conflict.start < end for conflict in outline.conflicts),
     )
 
 
 def _whole(note: Note, outline: Outline, front_lines: int) -> list[Entry]:
-    """Read a fact or an ADR. Its title is its first heading, else its front matter's, else its file's name."""
+    """Read a fact or an ADR."""
     start = next((at for at, line in enumerate(outline.visible) if line.strip()), None)
     if start is None:
         return []
     front = "\n".join(["", *outline.lines[:front_lines]])
-    named = re.search(r"(?m)^(?:title|name): *[\"']?(.+?)[\"']? *$", front)
-    opening = "\n".join(outline.visible[start : start + 3])
-    underlined = re.match(r"(?:[=#*]{3,}\n)?(?:= (.+)|(.+)\n[=#*]{3,})", opening)
-    first = next((heading for heading in outline.headings if heading.level == 1 or heading.at == start), None)
-    if first and (first.level == 1 or not named) and first.text.lower() not in ("status", "context"):
-        title = first.text
-    elif named or underlined:
-        title = named[1] if named else underlined[1] or underlined[2] if underlined else ""
-    else:
-        title = re.sub(r"[-_]+", " ", note.path.rpartition("/")[2].rpartition(".")[0])
-    if note.kind == "decision":
-        title = re.sub(r"^\d{1,4}[.:] +", "", title)
-    entry = _entry(note, outline, Place(start, outline.trim(start + 1, len(outline.lines)), "file", title, ""), 1)
-    fields = read_fields(front)
-    described = re.search(r"(?m)^description: *(.+)", front)
+    place = Place(
+        start, outline.trim(start + 1, len(outline.lines)), "file", _file_title(note, outline, start, front), ""
+    )
+    entry, fields = _entry(note, outline, place, 1), read_fields(front)
+    keywords = [entry.keywords, fields.keywords, *re.findall(r"\ndescription: *(.+)", front)]
     return [
         entry._replace(
             applies_to=entry.applies_to + fields.applies_to,
-            keywords=" ".join(filter(None, (entry.keywords, fields.keywords, described and described[1]))),
+            keywords=" ".join(filter(None, keywords)),
             superseded=entry.superseded or fields.superseded,
         )
     ]
+
+
+def _file_title(note: Note, outline: Outline, start: int, front: str) -> str:
+    """Return a file's top heading, else the title in its front matter, else its first heading, else its name."""
+    headings = [heading for heading in outline.headings if heading.text.lower() not in PARTS or note.kind == "fact"]
+    opening = "\n".join(outline.visible[start : start + 3])
+    titles = [
+        *re.findall(r"\A= (.+)", opening),  # AsciiDoc
+        *re.findall(r"\A(?:[=#*]{3,}\n)?(.+)\n[=#*]{3,}$", opening, re.MULTILINE),  # underlined, as in reST
+        *(heading.text for heading in headings if heading.level == 1),
+        *re.findall(r"(?m)^(?:title|name): *[\"']?(.+?)[\"']? *$", front),
+        *(heading.text for heading in headings if heading.at == start),
+        re.sub(r"[-_]+", " ", note.path.rpartition("/")[2].rpartition(".")[0]),
+    ]
+    return re.sub(r"^\d{1,4}[.:] +", "", titles[0]) if note.kind == "decision" else str(titles[0])
+
+
+def _is_struck(title: str) -> bool:
+    """Whether a title is struck through, or tagged as in "Use X (superseded)"."""
+    tag = r"(?i)[(\[—–-] ?superseded(?:[)\]]| by |$)|^superseded:"
+    return title.startswith("~~") or ("superseded" in title.lower() and re.search(tag, title) is not None)
 
 
 def _is_retired_under(outline: Outline, at: int) -> bool:

@@ -33,7 +33,7 @@ def excerpt(text: str, room: int, words: Sequence[str] = ()) -> str:
     for at in sorted(range(len(parts)), key=lambda at: _importance(parts[at], words)):
         if room < _SHORTEST_PART:
             break
-        kept[at] = parts[at] if len(parts[at]) < room else _cut(parts[at], room - 1)
+        kept[at] = parts[at] if len(parts[at]) < room else _cut(parts[at], room - 1, words)
         room -= len(kept[at]) + 1
     shown = "\n".join(kept[at] for at in sorted(kept))
     return shown if not shown or shown.endswith("…") else f"{shown}\n…"
@@ -56,6 +56,15 @@ def _importance(part: str, words: Sequence[str]) -> tuple[int, int]:
     return place, -sum(word in lowered for word in words)
 
 
-def _cut(text: str, room: int) -> str:
+def _cut(text: str, room: int, words: Sequence[str]) -> str:
+    """Return a part's start; or, if that lacks all the words, a little of it and then the first place that has one."""
+    lowered = text.lower()
+    found = min((at for word in words if (at := lowered.find(word)) >= 0), default=0)
+    if found > room - 20 and room > 4 * _SHORTEST_PART:
+        opening = _cut(text, room // 3, ())
+        rest = text[text.find(" ", found - _SHORTEST_PART, found) + 1 or found :]
+        return f"{opening} {_cut(rest, room - len(opening) - 1, ())}"
+    if len(text) <= room:
+        return text
     start = text[: room - 1]
     return (start.rsplit(None, 1)[0] if " " in start[-30:].strip() else start) + "…"

@@ -25,8 +25,7 @@ def plan_focus(plan: Plan, text: str) -> None:
     if old.strip() and old != new:
         project.local(PREVIOUS.removeprefix(f"{LOCAL}/"), create=False)  # Refuses a link to a tracked file.
         plan.write_bytes(PREVIOUS, plan.read_bytes(project.active_path))
-        plan.notices.append(f"The previous text is kept in {PREVIOUS}; `wmk focus --previous` prints it.")
-    plan.write(project.active_path, new)
+    plan.write(project.active_path, new, backup=True)
     lines, limit = sum(bool(line.strip()) for line in to_lf(new).split("\n")), project.settings.number("max_lines")
     if lines > limit:
         plan.notices.append(f"That is {lines} lines, over the limit of {limit}. Move what is settled to `wmk add`.")

@@ -20,7 +20,8 @@ Result = TypeVar("Result")
 
 IN_MEMORY = ":memory:"
 
-_FORMAT = 1
+_FORMAT = 2  # raise it when the tables, or the reading of notes, change
+_KEY_BYTES = 10  # of the key that names a chunk
 _SCHEMA = """
     CREATE TABLE file (path TEXT PRIMARY KEY, signature, problem, entries, chunks, lines);
     CREATE TABLE entry (
@@ -28,7 +29,7 @@ _SCHEMA = """
         retired, conflicted, text
     );
     CREATE INDEX entry_slug ON entry (slug);
-    CREATE INDEX entry_chunk ON entry (path, chunk, kind);
+    CREATE INDEX entry_chunk ON entry (path, chunk, kind, line);
     CREATE TABLE link (name, entry, globs, PRIMARY KEY (name, entry)) WITHOUT ROWID;
     CREATE INDEX link_entry ON link (entry);
     CREATE TABLE memo (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -73,16 +74,25 @@ class Index:
     def entry(self, row: int) -> Stored:
         slug, kind, title, path, chunk, line, length, text, superseded, conflicted, chunks, lines = self.db.execute(
             "SELECT slug, kind, title, path, chunk, line, length, text,"
-            " retired OR EXISTS (SELECT 1 FROM link WHERE name = slug), conflicted, chunks, lines"
+            " retired OR EXISTS (SELECT 1 FROM link WHERE name = slug AND entry != id), conflicted, chunks, lines"
             " FROM entry JOIN file USING (path) WHERE id = ?",
             (row,),
         ).fetchone()
         # Where each chunk starts is kept with its file, so that a new entry on top moves no row.
-        line += memoryview(lines).cast("q")[chunks.index(chunk) // len(chunk)]
+        line += memoryview(lines).cast("q")[chunks.index(chunk) // _KEY_BYTES]
         return Stored(slug, kind, title, path, line, line + length, text, bool(superseded), bool(conflicted))
 
-    def rows(self, condition: str = "1", *values: object) -> list[int]:
+    def rows(self, condition: str, *values: object) -> list[int]:
         return [row for (row,) in self.db.execute(f"SELECT id FROM entry WHERE {condition} ORDER BY id", values)]
+
+    def starts(self, path: str) -> list[tuple[int, int]]:
+        """Return the first line and the row of each entry in a file, in order."""
+        found = []
+        for chunks, lines in self.db.execute("SELECT chunks, lines FROM file WHERE path = ?", (path,)).fetchall():
+            first = dict(zip(split_keys(chunks), memoryview(lines).cast("q"), strict=True))
+            rows = self.db.execute("SELECT chunk, line, id FROM entry WHERE path = ?", (path,))
+            found += [(first[chunk] + line, row) for chunk, line, row in rows]
+        return sorted(found)
 
     def covering(self, path: str) -> list[int]:
         """Return the entries whose `Applies to` covers a path, the most narrowly scoped first."""
@@ -139,6 +149,10 @@ def cache_file(project: Project, purpose: str) -> str:
         return IN_MEMORY
 
 
+def split_keys(packed: bytes) -> list[bytes]:
+    return [packed[at : at + _KEY_BYTES] for at in range(0, len(packed), _KEY_BYTES)]
+
+
 def signature(status: os.stat_result) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
 
@@ -163,7 +177,7 @@ def _own_file(project: Project, purpose: str) -> str:
 
 
 def _consult(project: Project, file: str, question: Callable[[Index], Result], hurried: bool) -> Result:
-    db = sqlite3.connect(file, timeout=0.5 if hurried else 30, isolation_level=None)
+    db = sqlite3.connect(file, timeout=0.25 if hurried else 30, isolation_level=None)
     try:
         db.execute("PRAGMA synchronous = OFF")
         index = Index(project, db)

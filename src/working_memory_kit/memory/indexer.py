@@ -7,8 +7,8 @@ import sys
 import zlib
 from array import array
 
-from working_memory_kit.memory.entries import Entry, hiding_problem, parse_chunk, pieces
-from working_memory_kit.memory.index import Index, Unavailable, is_settled, signature
+from working_memory_kit.memory.entries import Entry, hiding_problem, legible, parse_chunk, pieces
+from working_memory_kit.memory.index import Index, Unavailable, is_settled, signature, split_keys
 from working_memory_kit.memory.notes import Note
 from working_memory_kit.memory.terms import spaced
 from working_memory_kit.project.errors import Refused
@@ -16,7 +16,6 @@ from working_memory_kit.project.globs import literal_prefix
 from working_memory_kit.project.root import Project
 
 _HOOK_LIMIT = 1_500_000  # characters that a hook may index before it answers: a few tenths of a second
-_KEY = 10  # bytes in a chunk's key
 _LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 _HUMP = re.compile(r"[A-Z](?<=[a-z0-9][A-Z])[A-Za-z0-9]+")
 
@@ -57,7 +56,7 @@ class _Writer:
     def refresh(self, project: Project, note: Note, stamp: str) -> None:
         before = self.db.execute("SELECT chunks, entries FROM file WHERE path = ?", (note.path,)).fetchone()
         packed, count = before or (b"", 0)
-        old = {packed[at : at + _KEY] for at in range(0, len(packed), _KEY)}
+        old = set(split_keys(packed))
         text, problem = _read(project, note.path)
         starts: dict[bytes, int] = {}
         line, chunk = 1, ""
@@ -86,7 +85,7 @@ class _Writer:
 
     def _add(self, note: Note, key: bytes, chunk: str) -> int:
         self._spend(len(chunk))
-        entries = parse_chunk(note, chunk, 0)
+        entries = parse_chunk(note, legible(chunk), 0)
         self.waiting += [(key, entry) for entry in entries]
         if len(self.waiting) > 200:
             self._flush()
@@ -115,20 +114,17 @@ class _Writer:
 
 
 def _read(project: Project, path: str) -> tuple[str, str]:
-    """Return a note's text, or why it cannot be read. SQLite takes no foreign bytes, so they are read as Latin-1."""
+    """Return a note's text, or why it cannot be read."""
     try:
         text = project.read(path)
     except Refused as refusal:
         return "", str(refusal)
-    content = text.content if text else ""
-    if not content.isascii():
-        content = re.sub("[\udc80-\udcff]", lambda byte: chr(ord(byte[0]) - 0xDC00), content)
-    return content, ""
+    return text.content if text else "", ""
 
 
 def _key(chunk: str, taken: dict[bytes, int]) -> bytes:
     """Name a chunk by its checksum and length, and equal ones by their order. No key can straddle two others."""
-    key = b"\xff%09x" % (zlib.crc32(chunk.encode()) << 4 | len(chunk) & 15)
+    key = b"\xff%09x" % (zlib.crc32(chunk.encode(errors="surrogateescape")) << 4 | len(chunk) & 15)
     while key in taken:
         key = b"\xff%09x" % (zlib.crc32(key + b"%d" % len(taken)) << 4)
     return key

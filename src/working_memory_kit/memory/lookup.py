@@ -29,8 +29,9 @@ def look_up(index: Index, reference: str, *, exactly: bool = False) -> Stored:
 
 def _candidates(index: Index, reference: str, exactly: bool) -> list[Stored]:
     path, _, line = reference.rpartition(":")
-    if line.isascii() and line.isdigit() and len(line) < 10 and (rows := index.rows("path = ?", path)):
-        return [entry for entry in map(index.entry, rows) if entry.line <= int(line) <= entry.end]
+    if line.isascii() and line.isdigit() and len(line) < 10 and (starts := index.starts(path)):
+        above = [row for start, row in starts if start <= int(line)]
+        return [entry for entry in map(index.entry, above[-1:]) if int(line) <= entry.end]
     rows = index.rows("slug = ?", reference)
     if not rows:
         from working_memory_kit.memory.titles import slug, split_date
@@ -38,5 +39,5 @@ def _candidates(index: Index, reference: str, exactly: bool) -> list[Stored]:
         name = slug(split_date(reference)[1])
         rows = index.rows("slug = ?", name)
         if not (rows or exactly):
-            rows = index.rows("slug > ?1 AND slug < ?1 || x'ff'", name)
+            rows = index.rows("slug > ?1 AND slug < ?1 || char(1114111)", name)
     return [index.entry(row) for row in rows[:6]]

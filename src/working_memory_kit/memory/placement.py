@@ -1,64 +1,91 @@
-"""Where a new entry goes in a note, and in what style. Texts here have LF line ends."""
+"""Where a new entry goes in a note, and in what style."""
 
 import re
 import time
+from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
-from working_memory_kit.memory.chunks import chunks
+from working_memory_kit.memory.chunks import chunks, unclosed
 from working_memory_kit.memory.draft import Draft, as_bullet, as_heading, defused
-from working_memory_kit.memory.entries import Entry, parse, parse_chunk
+from working_memory_kit.memory.entries import Entry, hiding_problem, parse, parse_chunk
 from working_memory_kit.memory.notes import LOGS, Note
 from working_memory_kit.memory.outline import Outline
+from working_memory_kit.memory.splice import Insertion, splice
 from working_memory_kit.memory.titles import slug
 from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.text import line_number, to_lf
 
-_SAMPLE = 12  # how many chunks at each end of a note tell its style
-
-
-class Insertion(NamedTuple):
-    """Lines to put in front of a 1-based line, in place of `replaces` lines of placeholder."""
-
-    line: int
-    text: str
-    replaces: int = 0
-    tight: bool = False  # it continues a list, so no blank line goes before it
-    opening: str = ""  # a new section's heading, written once
+_SAMPLE = 12  # how many chunks at the top of a log tell its style
+_ISO_DATE = r"\d{4}-\d\d(-\d\d)?"
 
 
 class Layout:
-    """What a note's text says about where and how to add to it."""
+    """A note, and the entries to be added to it."""
 
     def __init__(self, note: Note, text: str) -> None:
-        self.note, self.text = note, text
-        self.end = text.count("\n") + 1 + (text[-1:] not in ("", "\n"))
-        if note.kind in LOGS:
-            self.entries = [e for line, chunk in islice(chunks(text), _SAMPLE) for e in parse_chunk(note, chunk, line)]
-        else:
-            self.entries = parse(note, text)
+        self.note, self._original, self.text = note, text, to_lf(text)
+        self.insertions: list[tuple[Draft, Insertion]] = []
+        if "<" in text and (conflict := re.search(r"(?m)^<{7} ", self.text)) and any(e.conflicted for e in self._all):
+            line = line_number(self.text, conflict.start())
+            raise Refused(f"{note.path}:{line} holds a merge conflict. Run `wmk resolve`, then add the entry again.")
+        top = (entry for line, chunk in islice(chunks(self.text), _SAMPLE) for entry in parse_chunk(note, chunk, line))
+        self.entries = list(top) if note.kind in LOGS else self._all
+        dates = [entry.date for entry in self.entries if re.fullmatch(_ISO_DATE, entry.date)]
+        self._newest_first = note.kind in LOGS and not (dates == sorted(dates) and len(set(dates)) > 1)
 
-    def place(self, draft: Draft) -> Insertion:
-        return self._in_log(draft) if self.note.kind in LOGS else self._in_note(draft)
+    def add(self, draft: Draft) -> None:
+        draft = draft._replace(date=draft.date or time.strftime("%Y-%m-%d"))
+        self.insertions.append((draft, self._in_log(draft) if self.note.kind in LOGS else self._in_note(draft)))
+
+    def result(self) -> str:
+        """Return the note with the new entries, having made sure that they, and all the old ones, can be read."""
+        ordered = sorted(self.insertions, key=lambda pair: pair[0].date, reverse=self._newest_first)
+        new = splice(self._original, [insertion for _, insertion in ordered])
+        # In front of a log's heading an entry can disturb nothing, so a large log need not be parsed.
+        starts = {entry.line for entry in self.entries if entry.form == "heading" and self.note.kind in LOGS}
+        if not all(insertion.line in starts for _, insertion in ordered):
+            wanted = [*(entry.id for entry in self._all), *(slug(draft.title) for draft, _ in ordered)]
+            if sorted(entry.id for entry in parse(self.note, new)) != sorted(wanted):
+                raise Refused(
+                    hiding_problem(self.note.path, *list(chunks(self.text))[-1])
+                    or f"In {self.note.path}, that would not read back as one new entry. Add it there by hand."
+                )
+        return new
+
+    @cached_property
+    def _all(self) -> list[Entry]:
+        return parse(self.note, self.text)
+
+    @cached_property
+    def _end(self) -> int:
+        return self.text.count("\n") + 1 + (self.text[-1:] not in ("", "\n"))
 
     def _in_log(self, draft: Draft) -> Insertion:
-        date = draft.date or time.strftime("%Y-%m-%d")
         headed = [entry for entry in self.entries if entry.form == "heading"]
         if not headed:
             bullets = [entry for entry in self.entries if entry.form == "bullet"]
-            if bullets:
-                return self._after(bullets[-1], draft)
-            return self._at_end(self._headed(draft, f"## {date}: "))
+            return (
+                self._after(bullets[-1], draft) if bullets else self._at_end(self._headed(draft, f"## {draft.date}: "))
+            )
         model = next((entry for entry in headed if entry.date), headed[0])
         marks, _, rest = model.text.lstrip().partition(" ")
         style = re.match(rf"(\[?){re.escape(model.date)}(\]?(?:: | [—–|-] | ))", rest) if model.date else None
-        text = self._headed(draft, f"{marks} {style[1]}{date}{style[2]}" if style else f"{marks} {date}: ")
-        lines = self.text.split("\n", headed[1].line)[headed[0].end : headed[1].line - 1] if headed[1:] else []
-        rule = next((line for line in lines if line.strip() in ("---", "***")), "")
-        dates = [entry.date for entry in headed if re.fullmatch(r"\d{4}-\d\d(-\d\d)?", entry.date)]
-        if dates and dates == sorted(dates) and dates[0] != dates[-1]:  # This log runs oldest first.
-            ruled = not rule or self.text.rstrip().endswith(rule)
-            return Insertion(self.end, text if ruled else f"{rule}\n\n{text}")
-        return Insertion(model.line, f"{text}\n\n{rule}" if rule else text)
+        opening = f"{style[1]}{draft.date}{style[2]}" if style else f"{draft.date}: "
+        text, rule = self._headed(draft, f"{marks} {opening}"), self._rule_between(*headed[:2]) if headed[1:] else ""
+        following: Entry | None = model if self._newest_first else None
+        if (
+            following
+            and re.fullmatch(_ISO_DATE, model.date)
+            and draft.date < min(model.date, time.strftime("%Y-%m-%d"))
+        ):
+            following = next((e for e in self._all if e.form == "heading" and "" < e.date <= draft.date), None)
+        if following:
+            return Insertion(following.line, f"{text}\n\n{rule}".rstrip())
+        return Insertion(self._end, text if self.text.rstrip().endswith(rule) else f"{rule}\n\n{text}")
+
+    def _rule_between(self, first: Entry, second: Entry) -> str:
+        lines = self.text.split("\n", second.line)[first.end : second.line - 1]
+        return next((line for line in lines if line in ("---", "***")), "")
 
     def _in_note(self, draft: Draft) -> Insertion:
         listed = self.note.kind in ("convention", "question")
@@ -81,7 +108,7 @@ class Layout:
         if level:
             return Insertion(end + 1, self._under(draft, level))
         text = self._bullet(draft, "-") if listed else self._under(draft, 2)
-        return Insertion(self.end, text, tight=listed, opening=f"## {section}")
+        return Insertion(self._end, text, tight=listed, opening=f"## {section}")
 
     def _section(self, title: str) -> tuple[int, int, int]:
         """Return the 0-based line of a heading, the end of its own text, and its level; zeros if there is none."""
@@ -107,7 +134,7 @@ class Layout:
         last = self.text.rstrip().rpartition("\n")[2]
         if re.fullmatch(r"_(No|None|Nothing)\b.*\byet\b.*_", last):
             return Insertion(self.text.rstrip().count("\n") + 1, text, replaces=1)
-        return Insertion(self.end, text)
+        return Insertion(self._end, text)
 
     def _after(self, sibling: Entry, draft: Draft) -> Insertion:
         return Insertion(sibling.end + 1, self._bullet(draft, sibling.text.split()[0]), tight=True)
@@ -117,22 +144,20 @@ class Layout:
 
     def _bullet(self, draft: Draft, marker: str) -> str:
         options = [as_bullet(version, marker) for version in (draft, defused(draft))]
-        return one_entry(self.note, draft, options)
+        return one_entry(Note("", "convention"), draft, options)
 
     def _headed(self, draft: Draft, opening: str) -> str:
         options = [as_heading(version, opening + draft.title) for version in (draft, defused(draft))]
         # A bare heading reads as an empty section, and one over bullets as a list. A field makes it an entry.
-        stamp = f"\n\n**Added:** {draft.date or time.strftime('%Y-%m-%d')}"
+        stamp = f"\n\n**Added:** {draft.date}"
         return one_entry(self.note, draft, [*options, options[-1] + stamp])
 
 
 def one_entry(note: Note, draft: Draft, options: list[str]) -> str:
     """Return the first text that reads back as exactly this entry, and hides nothing after it."""
     for text in options:
-        found = parse(note, f"{text}\n\n# 2000-01-01: Next\n")
-        whole = found[:1] if note.whole else found[:-1]
-        sound = note.whole or (found and found[-1].title == "Next" and found[-1].line > text.count("\n") + 1)
-        if sound and [(entry.id, entry.conflicted) for entry in whole] == [(slug(draft.title), False)]:
+        found = [(entry.id, entry.conflicted) for entry in parse(note, f"{text}\n")]
+        if found == [(slug(draft.title), False)] and not unclosed(text):
             return text
     raise Refused(
         "That text would not read back as one entry. Close its code fences and comments, or simplify its title."

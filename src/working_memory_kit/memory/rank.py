@@ -39,6 +39,7 @@ class Ranking:
 
     def __init__(self, index: Index, terms: list[Term], effort: Effort, among: set[int] | None = None) -> None:
         self._db, self._among = index.db, among
+        self._particular = not all(term.common for term in terms)
         self._allowance = effort.matches
         self._size = index.size()
         self._credit: dict[int, dict[Term, float]] = {}  # what each term gave each row
@@ -61,7 +62,7 @@ class Ranking:
             self._score(term, term.exact, self._counts[term], self._weight(term), shortlist)
 
     def scores(self) -> Scores:
-        totals = [(row, sum(credit.values())) for row, credit in self._credit.items()]
+        totals = [(row, sum(credit.values())) for row, credit in self._credit.items() if self._is_match(credit)]
         return sorted(totals, key=lambda total: (-total[1], total[0]))
 
     def evidence(self, row: int, terms: list[Term]) -> float:
@@ -72,6 +73,10 @@ class Ranking:
         credit = self._credit[row]
         lacking = sum(self._weight(term) for term in terms if term in self._scored and term not in credit)
         return (sum(credit.get(term, 0) for term in terms) - _LACK_WEIGHT * lacking) / self._weight(Term(""))
+
+    def _is_match(self, credit: dict[Term, float]) -> bool:
+        """One everyday word does not make an entry an answer to a question about something particular."""
+        return len(credit) > 1 or not (self._particular and next(iter(credit)).common)
 
     def _weight(self, term: Term, count: int = 0) -> float:
         """Return what a plain match of a term is worth, or of a spelling of it that `count` entries hold."""

@@ -1,14 +1,15 @@
 """Answering a question from the memory, within a budget."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from working_memory_kit.memory.excerpt import body, excerpt, label
 from working_memory_kit.memory.gone import gone_files
 from working_memory_kit.memory.index import Index, Stored, consult
 from working_memory_kit.memory.rank import Effort, Ranking, Scores
-from working_memory_kit.memory.terms import terms_of
+from working_memory_kit.memory.terms import spaced, terms_of
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
 
@@ -16,6 +17,7 @@ DEFAULT_LIMIT = 5
 DEFAULT_BUDGET = 4000
 NOTHING = "Nothing is known about that: no entry matches."
 
+_MORE = "({} more: raise --budget)"
 _EFFORT = Effort(words=60, matches=2000, thorough=True)
 _SUPERSEDED_WEIGHT = 0.7
 _SHORTEST_EXCERPT = 150
@@ -50,20 +52,19 @@ class Result(NamedTuple):
 class Answer(NamedTuple):
     results: list[Result]  # best first
     problems: list[str]  # notes that could not be read in full
-    left_out: int = 0  # matches whose titles did not fit the budget
+    named: int  # how many of the results the budget has room to name
 
     def render(self) -> str:
-        if not self.results:
-            return "The budget is too small for one title." if self.left_out else NOTHING
-        return "\n\n".join(result.render() for result in self.results)
+        more = _MORE.format(len(self.results) - self.named) if self.results[self.named :] else ""
+        return "\n\n".join(filter(None, [*(result.render() for result in self.results[: self.named]), more])) or NOTHING
 
 
 def recall(project: Project, question: Question, similarity: Similarity | None = None) -> Answer:
     def answer(index: Index) -> Answer:
         entries = _search(index, question, similarity)
         results = [Result(entry, gone) for entry, gone in zip(entries, gone_files(index, entries), strict=True)]
-        fitted = _fit(results, question)
-        return Answer(fitted, index.problems(), len(results) - len(fitted))
+        named = _fit(results, question)
+        return Answer([*named, *results[len(named) :]], index.problems(), len(named))
 
     return consult(project, answer)
 
@@ -82,9 +83,10 @@ def _search(index: Index, question: Question, similarity: Similarity | None) -> 
     among = _about(index, question.path) if question.path else None
     if question.kind:
         of_kind = index.rows("kind = ?", question.kind)
-        among = of_kind if among is None else sorted(set(among).intersection(of_kind), key=among.index)
+        among = of_kind if among is None else list(filter(set(of_kind).__contains__, among))
     if not question.query.strip():
-        return [index.entry(row) for row in (index.rows() if among is None else among)[: question.limit]]
+        rows = among or [] if question.path else _in_order(index, question.kind)
+        return [index.entry(row) for row in islice(rows, question.limit)]
     allowed = None if among is None else set(among)
     scores = Ranking(index, terms_of(question.query), _EFFORT, allowed).scores()
     if similarity:
@@ -94,27 +96,36 @@ def _search(index: Index, question: Question, similarity: Similarity | None) -> 
     return [entry for entry, _ in found[: question.limit]]
 
 
+def _in_order(index: Index, kind: str) -> Iterator[int]:
+    paths = index.db.execute("SELECT DISTINCT path FROM entry WHERE ? IN ('', kind) ORDER BY path", (kind,)).fetchall()
+    return (row for (path,) in paths for _, row in index.starts(path))
+
+
 def _about(index: Index, path: str) -> list[int]:
     """Return the entries that apply to a file, then those that cite it, then those that are in it."""
     phrase = "".join(char if char.isalnum() else " " for char in path)
-    citing = index.rows("id IN (SELECT rowid FROM words WHERE words MATCH ?) AND instr(text, ?)", f'"{phrase}"', path)
+    citing = index.rows(
+        "id IN (SELECT rowid FROM words WHERE words MATCH ?) AND instr(text, ?)", f'"{spaced(phrase)}"', path
+    )
     return list(dict.fromkeys([*index.covering(path), *citing, *index.rows("path = ?", path)]))
 
 
 def _fit(results: list[Result], question: Question) -> list[Result]:
     """Give each result its title, then spend what is left on text, from the best down."""
-    room, fitted = question.budget, []
+    room, named = question.budget, []
+    if sum(len(result.heading) + 2 for result in results) > room:
+        room -= len(_MORE) + len(str(len(results)))
     for result in results:
         if len(result.heading) + 2 > room:
             break
         room -= len(result.heading) + 2
-        fitted.append(result)
-    words = [term.words for term in terms_of(question.query)]
-    for at, result in enumerate(fitted):
-        text = body(result.entry)
-        share = room - 1 if at == len(fitted) - 1 else room * 3 // 5
+        named.append(result)
+    words = [term.words for term in terms_of(question.query) if not term.common]
+    texts = [body(result.entry) for result in named]
+    for at, text in enumerate(texts):
+        share = max(room * 3 // 5, room - 1 - sum(len(later) + 1 for later in texts[at + 1 : at + 20]))
         if len(text) > share:
             text = excerpt(text, share, words) if share >= _SHORTEST_EXCERPT else ""
         room -= len(text) + bool(text)
-        fitted[at] = result._replace(text=text)
-    return fitted
+        named[at] = named[at]._replace(text=text)
+    return named
