@@ -14,7 +14,8 @@ _NOT_PROSE = re.compile(
 )
 _LISTED_CHANGE = re.compile(
     r"(?i)(?:\w+(?:\([^)]*\))?!?: (?-i:[a-z])|(?:add|updat|remov|fix|bump|us|mov|renam|replac|mak|switch|migrat|drop"
-    r"|delet|run|swap|chang|implement|creat|refactor|upgrad|convert|clean|see|revert|address|undo|apply|breaking changes:)(?:e|e?s|ed)? )"
+    r"|delet|run|swap|chang|implement|creat|refactor|upgrad|convert|clean"
+    r"|see|revert|address|undo|apply|breaking changes:)(?:e|e?s|ed)? )"
 )
 _EXPLAINS = re.compile(r"(?i)\b(?:because|so that|to avoid|due to|the reason|otherwise|since(?! v?\d)|, so we)\b")
 _WEIGHS = re.compile(

@@ -7,6 +7,7 @@ from working_memory_kit.hydrate.proposals import CONFLICT, KNOWN, Proposal
 from working_memory_kit.hydrate.readers.overview import PURPOSE
 from working_memory_kit.hydrate.wording import names, sentences
 from working_memory_kit.memory.entries import Entry
+from working_memory_kit.memory.notes import LOGS
 from working_memory_kit.memory.titles import slug
 
 _AGAINST = r"\b(?:not|never|no|don't|avoid|instead of|rather than|over|from|replac\w+|drop\w*|remov\w+|revert\w*)\b"
@@ -43,10 +44,10 @@ def _saying(finding: Finding, notes: Notes) -> Entry | None:
     """Return an entry that cites the finding's commit, or has all its marks."""
     marks = [mark.lower() for mark in finding.marks]
     for entry, text in notes:
-        if finding.date and finding.source[:7] in text:
+        if finding.date and finding.source[:7] in text and entry.kind in (*LOGS, "fact"):
             return entry
-        # The overview's map of folders names a schema's folder without saying what it is.
-        counts = marks and entry.kind != "question" and (entry.kind, finding.kind) != ("overview", "contract")
+        # The overview names tools and folders in passing, which says nothing of a convention or a contract.
+        counts = marks and (entry.kind == finding.kind or entry.kind not in ("overview", "question"))
         if counts and all(_has(text, mark) for mark in marks) and not _turns_down(text, marks[0]):
             return entry
     return None

@@ -11,7 +11,7 @@ from working_memory_kit.hydrate.evidence import Evidence, Finding, Reader, histo
 from working_memory_kit.hydrate.history import Commit, patches, touched
 from working_memory_kit.hydrate.reasons import reason, weight
 from working_memory_kit.hydrate.tools import rivals
-from working_memory_kit.hydrate.wording import code, names, prose
+from working_memory_kit.hydrate.wording import code, names, prose, sentences
 
 _MOST_SWAPS = 6
 _MOST_CHOICES = 5
@@ -35,7 +35,8 @@ _SWAPS = re.compile(r"(?i)\b(?:replac\w+|swap\w*|switch\w*|migrat\w+|mov\w+|port
 _CHOOSES = re.compile(
     r"(?i)\b(?:instead of|rather than|in favou?r of)\b"
     r"|^(?:(?:switch|migrate)\w* (?:\S+ ){0,3}|move )from .+ to "
-    r"|^(?:(?:switch|migrate)\w* (?:\S+ )?to|adopt|choose|standardi[sz]e on) |^replace .+ with |^(?:use|prefer) .+ over "
+    r"|^(?:(?:switch|migrate)\w* (?:\S+ )?to|adopt|choose|standardi[sz]e on) "
+    r"|^replace .+ with |^(?:use|prefer) .+ over "
 )
 _DECIDES = re.compile(
     r"(?i)\b(?:we(?:'ve| have)? (?:decided|chose|picked|settled on|rejected)|we considered)\b|^decision:"
@@ -129,7 +130,7 @@ def _choices(evidence: Evidence, swaps: set[str]) -> list[tuple[Commit, str, tup
         changed = paths.get(commit.id, [])
         alive = [path for path in changed if has(evidence.files, path)]
         own = [path for path in alive if role_of_file(path) == OWN]
-        lasting = (weight(why) and any(map(is_manifest, own))) or (own and _DECIDES.search(why))
+        lasting = (weight(why) == 2 and any(map(is_manifest, own))) or (own and _DECIDES.search(why))
         if lasting or (young and (alive or not changed)):
             scope = tuple(path for path in own if not is_manifest(path)) if len(own) <= 4 else ()
             kept.append((commit, why, scope))
@@ -141,7 +142,8 @@ def _chooses(commit: Commit, young: bool) -> bool:
         return False
     if _CHOOSES.search(commit.headline) and not _IDENTIFIER.search(commit.headline):
         return True
-    if young and weight(commit.body) == 2 and (_CHOOSES.search(commit.body) or _SETTLES.match(commit.headline)):
+    causes = (sentence for sentence in sentences(commit.body) if weight(sentence) == 2)
+    if young and any(_CHOOSES.search(cause) or _SETTLES.match(commit.headline) for cause in causes):
         return True
     return bool(_DECIDES.search(commit.body))
 

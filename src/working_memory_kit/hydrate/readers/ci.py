@@ -35,7 +35,7 @@ def _checks(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
         for command, folder, line in _commands(values):
             if (job := _job(command)) and _is_own(evidence, folder):
                 statement = code(command) + (f" in {code(folder)}" if folder else "")
-                finding = Finding("overview", "What CI runs", statement, f"{path}:{line}", marks=(command,))
+                finding = Finding("overview", "What CI runs", statement, f"{path}:{line}", marks=(command, "CI"))
                 # The first form of a job is its plain one; variants for other platforms and features follow it.
                 found.setdefault((folder, *job), finding)
     yield from list(found.values())[:_MOST_COMMANDS]
@@ -49,8 +49,9 @@ def _is_own(evidence: Evidence, folder: str) -> bool:
 
 def _runs_on_changes(path: str, text: str) -> bool:
     triggers = text.partition("\njobs:")[0]
-    on_push = re.search(r"\bpush\b(?!:\s+tags)|\bworkflow_call\b", triggers)
-    return bool(on_push or "pull_request" in triggers) and not _NOT_A_CHECK.search(path.rpartition("/")[2])
+    name = path.rpartition("/")[2]
+    called = "workflow_call" in triggers and _is_goal(name)  # Others may be there only for other repos to call.
+    return bool(called or re.search(r"\bpush\b(?!:\s+tags)|pull_request", triggers)) and not _NOT_A_CHECK.search(name)
 
 
 def _commands(values: list[Scalar]) -> Iterator[tuple[str, str, int]]:

@@ -34,7 +34,9 @@ def _pointers(title: str, advice: str, schemas: list[Schema], fewest: int = 0) -
         seen.update(schema.names)
         folder = posixpath.dirname(schema.path)
         home = re.match(r"(?:.*?/)?(?:protos?|schemas?|models|graphql)(?=/|$)", folder)
-        places.setdefault(home[0] if home else folder, []).append(schema)
+        places.setdefault(home[0] if home else schema.path if len(schemas) <= _MOST_PLACES else folder, []).append(
+            schema
+        )
     for folder, group in sorted(places.items(), key=lambda place: -sum(len(s.names) for s in place[1]))[:_MOST_PLACES]:
         first = max(group, key=lambda schema: len(schema.names))
         place = f"{folder}/" if group[1:] and folder else first.path
@@ -84,6 +86,8 @@ def _named(pattern: str) -> Callable[[Evidence], list[str]]:
 def _keys(path: str, text: str) -> dict[str, list[str]]:
     """Return a JSON or YAML file's top-level keys, each with the keys under it."""
     if path.lower().endswith(".json"):
+        if text.lstrip().startswith("["):
+            return {}  # data, or a list of columns
         return {key: list(value) if isinstance(value, dict) else [] for key, value in parse_data(path, text).items()}
     found: dict[str, dict[str, None]] = {}
     for item in scalars(path, text):

@@ -55,13 +55,14 @@ def _opening(readme: str) -> Iterator[tuple[str, int]]:
     skipped = front_matter_lines(readme)
     tokens = blocks("\n" * skipped + "\n".join(readme[:20_000].split("\n")[skipped:]))
     headings = 0
-    for before, token in zip(["", *(token.type for token in tokens)], tokens, strict=False):
-        if before == "heading_open":
+    for token, before in zip(tokens, tokens[-1:] + tokens, strict=False):
+        if before.type == "heading_open":
             headings += 1
             topic = re.sub(r"^\W+", "", token.content.lower())
-            if topic.startswith(_HOW_TO) or (headings > 1 and not topic.startswith(_INTRODUCTIONS)):
+            is_title = headings == 1 and (before.tag == "h1" or token is tokens[1])
+            if topic.startswith(_HOW_TO) or not (is_title or topic.startswith(_INTRODUCTIONS)):
                 return
-        elif token.map and (token.type == "html_block" or before == "paragraph_open"):
+        elif token.map and (token.type == "html_block" or before.type == "paragraph_open"):
             text = re.sub(r"(?s)<!--.*?-->|<h\d.*?</h\d>|!\[[^]]*\](?:\([^)]*\)|\[[^]]*\])", "", token.content)
             unlinked = re.sub(r"(?s)\[[^]]*\](?:\([^)]*\)|\[[^]]*\])|<a .*?</a>|<[^>]*>|http\S+|&\w+;", "", text)
             text = re.sub(r"\[([^]]*)\](?:\([^)]*\)|\[[^]]*\])?", r"\1", text)
@@ -97,6 +98,9 @@ def _workspaces(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
             ]
         elif path == "pnpm-workspace.yaml":
             declared[path] = [item.value for item in evidence.parse(path, scalars) or [] if item.keys[0] == "packages"]
+    # pnpm's file wins over a list left in package.json.
+    if declared.get("pnpm-workspace.yaml"):
+        declared.pop("package.json", None)
     for path, members in declared.items():
         members = [member.removeprefix("./") for member in members if member.strip("./*") and member[0] != "!"]
         homes = dict.fromkeys(package.manifest.folder for package in evidence.packages)
@@ -105,7 +109,7 @@ def _workspaces(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
             source = cite(path, evidence.text(path), members[0])
             named = found if len(found) <= _MOST_MEMBERS and len(homes) < 30 else members
             statement = f"{code(path)} joins {listing(named, _MOST_MEMBERS)} in one workspace."
-            yield Finding("overview", "Workspaces", statement, source, marks=tuple(named[:3]))
+            yield Finding("overview", "Workspaces", statement, source, marks=(*named[:3], "workspace"))
 
 
 def _entry_points(evidence: Evidence, _: list[str]) -> Iterator[Finding]:

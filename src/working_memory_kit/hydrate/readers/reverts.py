@@ -16,8 +16,9 @@ _REVERT = re.compile(r"""(?i)(?:revert(?:s|ed|ing)?|back(?:ed)? out|roll(?:ed)? 
 # These undo a slip or a stopgap, or move a version, and teach nothing about the design.
 _ROUTINE = re.compile(
     r"(?i)\b(?:temporar\w+|for now|accident\w*|by mistake|mistakenly|wrong branch|another branch|separate PR|not ready"
-    r"|premature\w*|hotfix|debug\w*|wip|typo|dead code|no longer (?:needed|necessary|required)|superseded|finished"
-    r"|already (?:resolved|fixed)|re-?(?:land|apply|add|introduce)|yet|until|later|revisit|blocking|testing)\b"
+    r"|premature\w*|hotfix|debug\w*|wip|typo|dead code|no longer (?:needed|necessary|required|using)"
+    r"|superseded|finished|already (?:resolved|fixed)|re-?(?:land|apply|add|introduce)"
+    r"|yet|until|later|revisit|blocking|testing)\b"
 )
 _CHORE = re.compile(
     r"(?i)revert|^merge |^(?:ci|chore|docs?|tests?|build)\b|\b(?:bump|upgrade|release|deps|v?\d+\.\d+)\b"
@@ -62,7 +63,9 @@ def _concerns_code(evidence: Evidence, paths: list[str], commit: Commit) -> bool
 
 
 def _is_code(path: str) -> bool:
-    return role_of_file(path) <= TOOLING and not re.search(r"(?i)changelog|changes\.|[._-]lock|\.sum$|[._]test\.", path)
+    return role_of_file(path) <= TOOLING and not re.search(
+        r"(?i)changelog|readme|changes\.|[._-]lock|\.sum$|[._]test\.", path
+    )
 
 
 READERS = [Reader("reverts", history, _reverts)]

@@ -1,0 +1,1 @@
+CREATE TABLE loans (copy_id integer PRIMARY KEY, reader_id integer NOT NULL, due date NOT NULL);

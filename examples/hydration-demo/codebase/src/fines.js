@@ -1,0 +1,1 @@
+export const fineInCents = (daysLate) => Math.max(0, daysLate) * 10;

@@ -1,0 +1,3 @@
+import { addWeeks } from "date-fns";
+
+export const dueDate = (lent) => addWeeks(lent, 3);

@@ -1,0 +1,1 @@
+export const freeCopies = (copies) => copies.filter((copy) => !copy.lent);
