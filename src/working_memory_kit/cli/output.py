@@ -2,18 +2,23 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING, NoReturn
-
-import click
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 from working_memory_kit.project.text import printable
 
 if TYPE_CHECKING:
     from working_memory_kit.edit.plan import Plan
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+Callback = TypeVar("Callback", bound=Callable[..., object])
 
 _ACTION_COLORS = {"create": "green", "update": "cyan", "kitnew": "yellow", "remove": "red"}
+
+
+def json_option(callback: Callback) -> Callback:
+    import click
+
+    return click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")(callback)
 
 
 def fancy() -> bool:
@@ -29,6 +34,8 @@ def interactive() -> bool:
 def say(text: str = "", color: str | None = None, *, bold: bool = False) -> None:
     line = printable(text)
     if (color or bold) and fancy():
+        import click
+
         click.secho(line, fg=color, bold=bold)
     else:
         print(line)
@@ -47,7 +54,7 @@ def emit(report: object) -> None:
 
 
 def finish(status: int) -> NoReturn:
-    raise click.exceptions.Exit(status)
+    raise SystemExit(status)
 
 
 def changes_json(plan: "Plan") -> list[dict[str, str]]:

@@ -2,9 +2,8 @@
 
 import click
 
-from working_memory_kit.cli.output import emit, json_option, say
-from working_memory_kit.memory.lookup import show
-from working_memory_kit.memory.notes import searchable_project
+from working_memory_kit.cli.answers import print_show
+from working_memory_kit.cli.output import json_option
 
 
 @click.command("show")
@@ -15,8 +14,4 @@ def command(reference: str, as_json: bool) -> None:
 
     ID is an id that `wmk recall` gave, or its start; the entry's title; or its place, as PATH:LINE.
     """
-    result = show(searchable_project(), reference)
-    if as_json:
-        emit(result.entry._asdict() | {"gone": result.gone})
-    else:
-        say(result.render())
+    print_show(reference, as_json=as_json)

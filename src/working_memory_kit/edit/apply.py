@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from working_memory_kit.edit.lock import locked
 from working_memory_kit.edit.plan import Change, Plan
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
@@ -37,6 +36,8 @@ def apply(project: Project, planner: Callable[[Plan], Result]) -> tuple[Plan, Re
         raise
     if not (plan.changes or project.private or os.path.lexists(project.local(_JOURNAL, create=False))):
         return plan, result
+    from working_memory_kit.edit.lock import locked
+
     with locked(project):
         for attempt in range(1, _ATTEMPTS + 1):
             try:

@@ -1,0 +1,69 @@
+"""What `wmk recall` and `wmk show` print. A plain call comes here without click, so this must not import it."""
+
+import sys
+
+from working_memory_kit.cli.output import complain, emit, say
+from working_memory_kit.memory.excerpt import body
+from working_memory_kit.memory.notes import searchable_project
+from working_memory_kit.memory.recall import (
+    DEFAULT_BUDGET,
+    DEFAULT_LIMIT,
+    Answer,
+    Question,
+    Similarity,
+    from_root,
+    recall,
+)
+
+
+def print_recall(
+    *query: str,
+    limit: int = DEFAULT_LIMIT,
+    kind: str | None = None,
+    path: str | None = None,
+    budget: int = DEFAULT_BUDGET,
+    semantic: bool = False,
+    as_json: bool = False,
+) -> None:
+    project = searchable_project()
+    question = Question(" ".join(query), limit, kind or "", from_root(project, path or ""), budget)
+    answer = recall(project, question, _meaning() if semantic else None)
+    if as_json:
+        emit(_report(answer))
+    else:
+        say(answer.render())
+    for problem in answer.problems:
+        complain(f"note: {problem}")
+
+
+def print_show(reference: str, *, as_json: bool = False) -> None:
+    from working_memory_kit.memory.lookup import show
+
+    result = show(searchable_project(), reference)
+    if as_json:
+        emit(result.entry._asdict() | {"gone": result.gone})
+    else:
+        say(result.render())
+
+
+def _meaning() -> Similarity:
+    from working_memory_kit.memory.extras import extra
+
+    def progress(done: int, total: int) -> None:
+        if total > 200 and sys.stderr.isatty():
+            print(f"\rReading {total} new entries, once: {done / total:.0%}", end="\r", file=sys.stderr)
+
+    with extra("semantic", "huggingface-hub numpy onnxruntime tokenizers"):
+        from working_memory_kit.memory.semantic import Meaning
+
+        return Meaning(progress)
+
+
+def _report(answer: Answer) -> dict[str, object]:
+    results = []
+    for result in answer.results:
+        entry, text = result.entry, result.text
+        # The budget has paid for a heading, which JSON can spend on the entry's own.
+        whole = text == body(entry) and len(entry.text) <= len(result.render())
+        results.append(entry._asdict() | {"text": entry.text if whole else text, "whole": whole, "gone": result.gone})
+    return {"results": results, "problems": answer.problems}
