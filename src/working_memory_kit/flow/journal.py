@@ -1,0 +1,101 @@
+"""A feature's event log, which is its only state: append-only, and synced to disk line by line."""
+
+import json
+import os
+import re
+import time
+from collections.abc import Callable
+
+from working_memory_kit.flow.state import Event, Key, State
+from working_memory_kit.install.manifest import NAME, Table
+from working_memory_kit.project import git
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import LOCAL, Project
+from working_memory_kit.project.text import read_bytes
+
+_VERSION = 1
+_ACTIVE = "flow/.active"
+
+
+class Journal:
+    def __init__(self, project: Project, feature: str) -> None:
+        if not re.fullmatch(NAME, feature):
+            raise Refused(
+                f'The feature name "{feature}" is not valid. Use up to 64 lower-case letters, digits and dashes.'
+            )
+        self.project, self.feature, self.state = project, feature, State()
+        self._path = f"flow/{feature}/events.jsonl"
+        data = read_bytes(project.local(self._path, create=False), f"{LOCAL}/{self._path}") or b""
+        self._size = data.rfind(b"\n") + 1  # What follows the last line end is a torn write.
+        self._count = 0
+        self.listener: Callable[[Event], None] | None = None
+        self._replay(data[: self._size])
+
+    def append(self, kind: str, key: Key = ("", ""), data: Table | None = None) -> Event:
+        event: Event = {
+            "v": _VERSION,
+            "seq": self._count + 1,
+            "time": timestamp(time.time()),
+            "type": kind,
+            "step": key[0],
+            "item": key[1],
+            "attempt": self.state.record(key).failures + 1 if key[0] else 0,
+            "data": data or {},
+        }
+        line = json.dumps(event, separators=(",", ":")).encode() + b"\n"
+        with open(self.project.local(self._path), "ab") as file:
+            file.truncate(self._size)
+            file.write(line)
+            file.flush()
+            os.fsync(file.fileno())
+        self._size, self._count = self._size + len(line), self._count + 1
+        self.state.apply(event)
+        if self.listener:
+            self.listener(event)
+        return event
+
+    def _replay(self, data: bytes) -> None:
+        try:
+            # One call to the parser is several times quicker than one for each line.
+            events = json.loads(b"[" + data[:-1].replace(b"\n", b",") + b"]")
+        except ValueError:
+            events = map(json.loads, data.splitlines())
+        try:
+            for event in events:
+                if event["v"] != _VERSION or event["seq"] != self._count + 1:
+                    raise ValueError
+                self.state.apply(event)
+                self._count += 1
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise Refused(
+                f"{LOCAL}/{self._path}:{self._count + 1} is damaged, or from a newer wmk. "
+                "Delete that line and all after it; the steps they record will be checked or done again."
+            ) from None
+
+
+def timestamp(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{int(seconds % 1 * 1000):03}Z"
+
+
+def active_feature(project: Project) -> str:
+    """Return the feature that was last started or resumed in this work tree, or ""."""
+    return (read_bytes(project.local(_ACTIVE, create=False), _ACTIVE) or b"").decode(errors="replace").strip()
+
+
+def activate(project: Project, feature: str) -> None:
+    if active_feature(project) != feature:
+        staged = project.local(f"{_ACTIVE}.new")
+        with open(staged, "w", encoding="utf-8") as file:
+            file.write(feature)
+        os.replace(staged, project.local(_ACTIVE))
+
+
+def refuse_tracked_state(project: Project) -> None:
+    """State that came with the repo could forge approvals, or set the variables that commands are built from."""
+    if not os.path.lexists(project.local("flow", create=False)):
+        return
+    # The folders above it are asked for too, as either could be a submodule.
+    listed = git.ask(project.root, "ls-files", "-z", "--", ":(icase).wmk", env={"GIT_LITERAL_PATHSPECS": "0"}) or ""
+    for path in listed.lower().split("\0"):
+        if path in (".wmk", LOCAL) or f"{path}/".startswith(f"{LOCAL}/flow/"):
+            raise Refused(f"git tracks {path}, but flow state must be your own. Run `git rm -r {LOCAL}/flow`.")

@@ -1,0 +1,61 @@
+"""Memory, in both directions: what a step should know, and what its work has taught."""
+
+from working_memory_kit.edit.apply import apply
+from working_memory_kit.flow.world import Place, World
+from working_memory_kit.install.manifest import Table
+from working_memory_kit.memory.add import Added, Draft, Duplicate, plan_add_all
+from working_memory_kit.memory.recall import Question, recall
+from working_memory_kit.project.root import Project
+from working_memory_kit.project.secrets import find_secrets
+
+_ACTIVE_CHARACTERS = 3000
+_MOST_LESSONS = 5  # of each kind, from one step
+
+
+def relevant(project: Project, task: str) -> str:
+    """Return the active context, and the entries that rank best against a task."""
+    active = project.read(project.active_path)
+    results = recall(project, Question(task[:12_000], limit=6)).results
+    entries = [result.render() for result in results if not (result.entry.superseded or result.entry.conflicted)]
+    return "\n\n".join(filter(None, [active and active.content.strip()[:_ACTIVE_CHARACTERS], *entries]))
+
+
+def remember(world: World, place: Place, blocked_by: list[str] | None) -> tuple[list[str], list[str]]:
+    """Write a step's lessons to the notes. Returns the files, and a line for each lesson that was refused."""
+    drafts = _drafts(world, place, blocked_by)
+    if not drafts:
+        return [], []
+    _, results = apply(world.project, lambda plan: plan_add_all(plan, drafts))
+    refused = [f"A lesson was not saved: {result}" for result in results if not isinstance(result, Added | Duplicate)]
+    return sorted({result.path for result in results if isinstance(result, Added)}), refused
+
+
+def _drafts(world: World, place: Place, blocked_by: list[str] | None) -> list[Draft]:
+    tried, reply = world.tried(place), world.record(place).reply or {}
+    source = ("source", f"{world.pack.name} feature {world.journal.feature}, step {place.label}")
+    dead_ends = [lesson for done in (*(a["reply"] for a in tried), reply) for lesson in done.get("antipatterns", [])]
+    decisions = reply.get("decisions", []) if blocked_by is None else []
+    drafts = [_draft("decision", lesson, source) for lesson in decisions[:_MOST_LESSONS]]
+    drafts += [_draft("antipattern", lesson, source) for lesson in dead_ends[-_MOST_LESSONS:]]
+    if blocked_by is not None:
+        notes = [note for done in (*(a["reply"] for a in tried), reply) if (note := done.get("note"))]
+        faults = [*blocked_by, *(line for attempt in reversed(tried) for line in attempt["findings"])]
+        about = place.names["item"].get("title") or place.label
+        title = f"{world.journal.feature}: {about} was blocked ({_gist(blocked_by[:1], 70)})"
+        tries = _gist([note for note in notes if note not in faults], 600) or f"The step {place.label}."
+        drafts.append(Draft("antipattern", title, fields=(source, ("tried", tries), ("broke", _gist(faults, 1200)))))
+    return drafts
+
+
+def _draft(kind: str, lesson: str | Table, source: tuple[str, str]) -> Draft:
+    if isinstance(lesson, str):
+        title = _gist([lesson], 90)
+        return Draft(kind, title, lesson[:4000] * (title != lesson), (source,))
+    return Draft(kind, _gist([lesson["title"]], 120), lesson.get("body", "")[:4000], (source,))
+
+
+def _gist(texts: list[str], most: int) -> str:
+    """Join texts into one short line, without the lines that hold a secret: a test's output may well print one."""
+    lines = (line for text in dict.fromkeys(texts) for line in text.splitlines() if not find_secrets(line))
+    joined = " ".join(" ".join(lines).replace("<!--", "").split())
+    return joined if len(joined) <= most else joined[:most].rpartition(" ")[0] + "…"

@@ -1,0 +1,84 @@
+"""What only a person does: deciding at a gate, and resetting."""
+
+from collections.abc import Callable
+
+from working_memory_kit.flow import chat, session
+from working_memory_kit.flow.pack import CODE, HEAD
+from working_memory_kit.flow.walk import Walk
+from working_memory_kit.flow.world import Place, World
+from working_memory_kit.install.manifest import Table
+from working_memory_kit.project import git
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import Project
+
+NEEDS_A_PERSON = 3
+Confirm = Callable[[list[str], str], None]  # shows lines, asks a question, and raises unless the answer is yes
+
+
+def decide(project: Project, feature: str, gate: str, rejection: str | None, confirm: Confirm) -> Table:
+    """Approve the gate at which a feature waits, or reject it with a reason."""
+    if mark := chat.session_mark():
+        raise Refused(
+            f"A gate is for a person, and this is an agent's shell ({mark} is set). Run it in your own terminal.",
+            NEEDS_A_PERSON,
+        )
+    with session.opened(project, feature, lambda line: None) as engine:
+        world = engine.world
+        place = _open_gate(world, gate)
+        bound = world.input_hashes(place)
+        if rejection is None:
+            confirm(_shown(world, place, bound), f"Approve {gate}?")
+            world.refresh()
+            if world.input_hashes(place) != bound:
+                raise Refused(f"What {gate} binds changed while you were reading. Run this again.", 1)
+            world.journal.append("approved", place.key, {"inputs": bound})
+        else:
+            world.journal.append("rejected", place.key, {"why": rejection, "reopens": place.step.reopens})
+        return {"feature": world.journal.feature, "gate": gate, "approved": rejection is None, "bound": bound}
+
+
+def _open_gate(world: World, gate: str) -> Place:
+    action = None if world.state.finished else Walk(world).next_action()
+    if action is None or action.place.step.kind != "gate" or action.kind == "lacking":
+        raise Refused(f"{world.journal.feature} is not waiting at a gate. Run `wmk flow next` to bring it there.")
+    if action.place.step.name != gate:
+        raise Refused(f'The gate that is waiting is {action.place.step.name}, not "{gate}". Name that one.')
+    if action.kind == "log":
+        world.journal.append(action.data["event"], action.place.key, action.data["data"])
+    return action.place
+
+
+def _shown(world: World, place: Place, bound: Table) -> list[str]:
+    lines = [
+        *world.render(place.step.message, place).strip().splitlines(),
+        "The approval holds while these stay as they are:",
+    ]
+    for name, value in bound.items():
+        if name == HEAD:
+            lines.append(f"  commit {git.ask(world.project.root, 'log', '-1', '--format=%h %s') or 'none'}".rstrip())
+        elif name == CODE:
+            lines.append(f"  {value[:12]}  the code, with these changes:")
+            lines += [f"    +{added:<5}{path}" for path, added in world.code_changes(place.task).items()]
+        else:
+            lines.append(f"  {value[:12]}  {'the text above' if name == '@message' else name}")
+    for step, _ in world.pack.descend(world.flow.steps):
+        if step.gate == place.step.name:
+            lines.append(f"It lets {step.name} run: {' '.join(step.run)}")
+    return lines
+
+
+def reset(project: Project, feature: str, step: str, confirm: Confirm) -> Table:
+    """Abandon a feature, or reopen one step and those within it. No file is touched."""
+    with session.holding(project):
+        journal = session.journal_of(project, feature)
+        if not step:
+            confirm([], f"Forget the progress and approvals of {journal.feature}? Its files stay.")
+            journal.append("reset")
+        else:
+            pack = session.world_of(journal).pack
+            if step not in pack.steps:
+                raise Refused(f'The pack {pack.name} has no step "{step}". See `wmk flow status`.')
+            confirm([], f"Reopen the step {step} of {journal.feature}?")
+            names = [inner.name for inner, _ in pack.descend([step])]
+            journal.append("reset", (step, ""), {"steps": names, "why": "a person asked"})
+        return {"feature": journal.feature, "step": step or None}

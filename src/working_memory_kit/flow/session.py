@@ -1,0 +1,123 @@
+"""One command's hold on a feature: the lock, the journal and the engine, and starting or resuming a flow."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+from working_memory_kit.edit.lock import Busy, locked
+from working_memory_kit.flow import narration
+from working_memory_kit.flow import pack as packs
+from working_memory_kit.flow.engine import Engine
+from working_memory_kit.flow.journal import Journal, activate, active_feature, refuse_tracked_state
+from working_memory_kit.flow.pack import Pack
+from working_memory_kit.flow.state import Event
+from working_memory_kit.flow.world import World
+from working_memory_kit.install.manifest import Table
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import Project
+
+Say = Callable[[str], None]
+LOCKED = 5
+
+
+class Start(NamedTuple):
+    """A flow that the user named, with the values that they gave."""
+
+    pack: Pack
+    flow: str
+    values: Table
+    request: str
+
+
+@contextmanager
+def holding(project: Project) -> Iterator[None]:
+    """Hold the work tree's one flow lock."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(locked(project, "flow", wait=0))
+        except Busy:
+            raise Refused("Another flow is at work in this work tree. Wait for it, or end it.", LOCKED) from None
+        yield
+
+
+def journal_of(project: Project, feature: str) -> Journal:
+    """Return the journal of a feature, or of the active one, which must have a flow."""
+    refuse_tracked_state(project)
+    feature = feature or active_feature(project)
+    journal = Journal(project, feature) if feature else None
+    if journal is None or journal.state.run is None:
+        raise Refused(f"No flow has been started{f' for {feature}' * bool(feature)}. Name one: PACK:FLOW FEATURE.")
+    return journal
+
+
+def world_of(journal: Journal) -> World:
+    assert journal.state.run is not None
+    return World(journal, packs.load_trusted(journal.project, journal.state.run["data"]["pack"]))
+
+
+@contextmanager
+def opened(project: Project, feature: str, say: Say, start: Start | None = None) -> Iterator[Engine]:
+    with holding(project):
+        world = _begin(project, feature, start) if start else world_of(journal_of(project, feature))
+        activate(project, world.journal.feature)
+
+        def tell(line: str) -> None:
+            narration.append_to_log(world, line)
+            say(line)
+
+        def narrate(event: Event) -> None:
+            for line in narration.lines_for(event, world):
+                tell(line)
+
+        world.journal.listener = narrate
+        try:
+            yield Engine(world, tell)
+        except Refused as refusal:
+            narration.append_to_log(world, f"error: {refusal}")
+            raise
+
+
+def _begin(project: Project, feature: str, start: Start) -> World:
+    """Start a flow, unless this very one is under way."""
+    refuse_tracked_state(project)
+    pack, flow = start.pack, start.pack.flow(start.flow)
+    if not (feature := feature or flow.feature or active_feature(project)):
+        raise Refused(f"No feature is active. Name one: `wmk {pack.name} {flow.name} FEATURE`.")
+    journal = Journal(project, feature)
+    before: Table = journal.state.run["data"] if journal.state.run else {"pack": pack.name}
+    if before["pack"] != pack.name:
+        raise Refused(f"The feature {feature} belongs to the pack {before['pack']}. Choose another name.")
+    resumed = before.get("flow") == flow.name and not journal.state.finished
+    values = {**(before["vars"] if resumed else {}), **start.values}
+    request = start.request or before.get("request", "")
+    if resumed and (values, request) == (before["vars"], before["request"]):
+        return World(journal, pack)
+    from working_memory_kit.flow import lint
+
+    for problem in lint.problems(pack, [flow.name]):
+        raise Refused(problem)
+    if (last := journal.state.last) and last["type"] == "moved":
+        raise Refused(f"A task of {feature} was being moved when wmk was stopped. Run `wmk flow next` first.")
+    stamp = time.strftime("%Y%m%d_%H%M%S", time.localtime(time.time()))
+    data = {"pack": pack.name, "flow": flow.name, "vars": values, "request": request, "stamp": stamp}
+    world = World(journal, pack, data)
+    if flow.branch:
+        world.tree.switch(world.templates.render(flow.branch, world.plain))
+    retry_commands(world, anew=True)
+    journal.append("flow_started", data=data)
+    return World(journal, pack)
+
+
+def retry_commands(world: World, *, anew: bool = False) -> None:
+    """Reopen the commands whose result may be different today: the user has had a chance to mend the cause."""
+    state = world.state
+    if not anew and (state.busy or state.finished or (state.last and state.last["type"] == "moved")):
+        return
+    statuses = {key: state.record(key).status for key in state.latest.values() if key[0] in world.pack.steps}
+    stuck = anew or "blocked" in statuses.values()
+    for key, status in statuses.items():
+        step = world.pack.steps[key[0]]
+        again = (stuck and status in ("failed", "blocked")) or (status == "passed" and step.always == "invocation")
+        if step.kind == "command" and not step.at and again:
+            world.journal.append("reset", key, {"why": "a command is tried again"})

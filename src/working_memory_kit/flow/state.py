@@ -1,0 +1,237 @@
+"""What a feature's events add up to."""
+
+from collections import Counter, defaultdict
+from typing import Any, TypedDict
+
+from working_memory_kit.install.manifest import Table
+
+Key = tuple[str, str]  # a step's name, and its item: the round, file or task that it works on
+
+
+class Event(TypedDict):
+    v: int
+    seq: int
+    time: str
+    type: str
+    step: str
+    item: str
+    attempt: int
+    data: dict[str, Any]
+
+
+class Record:
+    """One step on one item. The class attributes are the values of a step that has not begun."""
+
+    status = ""  # working, passed, failed (and the flow went on), blocked; a gate: open, rejected
+    failures = 0  # of a loop: rounds that did not end it
+    began: Table | None = None  # the work tree before the first attempt
+    ticket: Event | None = None  # handed out and not yet answered
+    inputs: Table | None = None  # hashes
+    outputs: Table | None = None
+    reply: Table | None = None  # of the attempt being checked
+    checks: list[Table] | None = None
+    verdicts: tuple[Table, ...] = ()
+    misreplies = 0  # malformed answers in a row from a judge
+    remembered = False
+    guides: tuple[str, ...] = ()
+    findings: tuple[str, ...] = ()  # for the next attempt
+    tried: tuple[Table, ...] = ()  # the failed attempts
+    result: Table | None = None
+    wake = 0.0
+
+    def summary(self, ok: bool, findings: list[str]) -> Table:
+        """Return the result that templates see as `steps.NAME`."""
+        reply = self.reply or {}
+        return {
+            **NO_RESULT,
+            **{key: reply[key] for key in ("outcome", "note", "data", "exit", "output", "seconds") if key in reply},
+            "ran": True,
+            "ok": ok,
+            "attempts": self.failures + 1,
+            "findings": findings,
+            "score": next((verdict["score"] for verdict in self.verdicts if verdict["score"] is not None), None),
+            "evals": {verdict["rubric"]: verdict["reply"] for verdict in self.verdicts},
+        }
+
+
+NO_RESULT: Table = {
+    **dict.fromkeys(("ran", "ok", "skipped"), False),
+    **dict.fromkeys(("outcome", "note", "output"), ""),
+    "attempts": 0,
+    "findings": [],
+    "data": {},
+    "evals": {},
+    "score": None,
+    "exit": None,
+    "seconds": 0,
+}
+
+
+class Progress:
+    """One task of a board, since it last left `todo`."""
+
+    def __init__(self, head: str) -> None:
+        self.head = head
+        self.column = ""
+        self.visit = ""  # the item under which its steps are recorded while it stays in this column
+        self.tried: list[Table] = []
+
+
+class State:
+    def __init__(self) -> None:
+        self.usage: list[Event] = []
+        self.last: Event | None = None
+        self.runs = 0
+        self._clear()
+
+    def _clear(self) -> None:
+        self.run: Event | None = None  # the latest flow_started
+        self.finished: Table | None = None
+        self.records: defaultdict[Key, Record] = defaultdict(Record)
+        self.latest: dict[str, Key] = {}
+        self.history: defaultdict[str, list[Table]] = defaultdict(list)
+        self.reopened: Counter[Key] = Counter()
+        self.busy: Key | None = None  # an attempt is under way, so files are expected to be in flux
+        self.tasks: dict[str, Progress] = {}
+        self.moves = 0
+        self.baseline: Table | None = None  # the work tree when the first code step began
+        self.touched: set[str] = set()  # what steps have changed since the last commit
+        self.produced: set[str] = set()
+        self.wake = 0.0  # no agent starts before this time
+
+    def record(self, key: Key) -> Record:
+        return self.records.get(key) or Record()
+
+    def apply(self, event: Event) -> None:
+        self.last = event
+        _HANDLERS[event["type"]](self, event, event["data"])
+
+    def _on(self, event: Event) -> Record:
+        key = self.latest[event["step"]] = event["step"], event["item"]
+        return self.records[key]
+
+    def _flow_started(self, event: Event, data: Table) -> None:
+        self.run, self.runs, self.finished, self.busy = event, self.runs + 1, None, None
+        for key in self.latest.values():
+            if self.record(key).status == "blocked" and key[1].partition("#")[0] not in self.tasks:
+                self._reopen(key, self.records[key].findings)
+
+    def _flow_finished(self, event: Event, data: Table) -> None:
+        self.finished = data
+
+    def _started(self, event: Event, data: Table) -> None:
+        record = self._on(event)
+        record.status = "working"
+        if "rubric" not in data:
+            record.began, record.inputs = record.began or data, data["inputs"]
+            record.guides = data.get("guides", ())
+            if data.get("code"):
+                self.baseline = self.baseline or data
+        if data.get("ticket"):
+            record.ticket, self.busy = event, (event["step"], event["item"])
+
+    def _submitted(self, event: Event, data: Table) -> None:
+        record = self._on(event)
+        record.status, record.ticket, record.reply = "working", None, data
+        record.checks, record.verdicts, record.misreplies, record.remembered = None, (), 0, False
+        record.inputs = data.get("inputs", record.inputs)
+        if "found" in data:
+            record.failures, record.began = 0, None
+        self.busy = event["step"], event["item"]
+        self.touched.update(data.get("changed", ()))
+
+    def _sensed(self, event: Event, data: Table) -> None:
+        record = self._on(event)
+        record.checks, record.outputs = data["checks"], data["outputs"]
+
+    def _judged(self, event: Event, data: Table) -> None:
+        record = self._on(event)
+        record.ticket = None
+        if "malformed" in data:
+            record.misreplies, record.findings = record.misreplies + 1, (data["malformed"],)
+        else:
+            record.misreplies, record.verdicts = 0, (*record.verdicts, data)
+
+    def _passed(self, event: Event, data: Table) -> None:
+        if "move" not in data:
+            self._conclude(event, "passed", [])
+        if data.get("commit"):
+            self.touched.clear()
+
+    def _failed(self, event: Event, data: Table) -> None:
+        record = self._conclude(event, "failed" if data.get("final") else "", data["findings"])
+        attempt = {"step": event["step"], "findings": data["findings"], "reply": record.reply or {}}
+        record.tried, record.wake = (*record.tried[-2:], attempt), data.get("wake", 0)
+        if progress := self.tasks.get(event["item"].partition("#")[0]):
+            progress.tried.append(attempt)
+        if not data.get("final"):
+            record.failures, record.reply = record.failures + (not data.get("free")), None
+
+    def _blocked(self, event: Event, data: Table) -> None:
+        # After a halt by the stop file, the step is tried again once a person has deleted it.
+        record = self._conclude(event, "" if data.get("halt") else "blocked", data["findings"])
+        if data.get("halt"):
+            record.reply = None
+
+    def _conclude(self, event: Event, status: str, findings: list[str]) -> Record:
+        record, data = self._on(event), event["data"]
+        record.status, record.findings, record.ticket, self.busy = status, tuple(findings), None, None
+        record.inputs, record.outputs = data.get("inputs", record.inputs), data.get("outputs", record.outputs)
+        record.result = record.summary(status == "passed", findings)
+        self.produced.update(record.outputs or ())
+        if status:
+            self.history[event["step"]].append(record.result)
+        return record
+
+    def _gate_opened(self, event: Event, data: Table) -> None:
+        record = self._on(event)
+        record.status, record.inputs, record.result = "open", data["inputs"], None
+
+    def _approved(self, event: Event, data: Table) -> None:
+        self._conclude(event, "passed", [])
+
+    def _rejected(self, event: Event, data: Table) -> None:
+        record = self._conclude(event, "rejected", [f"A person rejected this: {data['why']}"])
+        if data.get("reopens") in self.latest:
+            self._reopen(self.latest[data["reopens"]], record.findings)
+            self._reopen((event["step"], event["item"]), ())
+
+    def _moved(self, event: Event, data: Table) -> None:
+        if "head" in data:
+            self.tasks[event["item"]] = Progress(data["head"])
+            self.baseline = self.baseline or {"head": data["head"], "tree": data["head"]}
+        progress, self.moves, self.busy = self.tasks[event["item"]], self.moves + 1, None
+        progress.column, progress.visit = data["to"], f"{event['item']}#{self.moves}"
+
+    def _waiting(self, event: Event, data: Table) -> None:
+        if data["why"] == "rate limit":
+            self.wake = data["until"]
+
+    def _usage(self, event: Event, data: Table) -> None:
+        self.usage.append(event)
+
+    def _remembered(self, event: Event, data: Table) -> None:
+        self._on(event).remembered = True
+        self.touched.update(data["files"])
+
+    def _reset(self, event: Event, data: Table) -> None:
+        if not event["step"]:
+            self.usage.clear()
+            self._clear()
+            return
+        self.finished = self.busy = None
+        names = data.get("steps")
+        for key in [key for key in self.records if key[0] in names] if names else [(event["step"], event["item"])]:
+            self._reopen(key, ())
+
+    def _reopen(self, key: Key, findings: tuple[str, ...]) -> None:
+        self.records[key] = Record()
+        self.records[key].findings = findings
+        self.reopened[key] += 1
+
+
+_TYPES = (
+    *("flow_started", "started", "submitted", "sensed", "judged", "passed", "failed", "blocked", "moved"),
+    *("gate_opened", "approved", "rejected", "waiting", "usage", "remembered", "reset", "flow_finished"),
+)
+_HANDLERS = {name: getattr(State, f"_{name}") for name in _TYPES}

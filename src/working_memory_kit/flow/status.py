@@ -1,0 +1,109 @@
+"""Where a feature stands. It takes no lock and changes no state."""
+
+import os
+import re
+import time
+
+from working_memory_kit.flow import session
+from working_memory_kit.flow.board import Board
+from working_memory_kit.flow.journal import Journal, active_feature, refuse_tracked_state
+from working_memory_kit.flow.pack import Step
+from working_memory_kit.flow.runners import TOKENS
+from working_memory_kit.flow.state import NO_RESULT, State
+from working_memory_kit.flow.walk import Action, Walk
+from working_memory_kit.flow.world import World
+from working_memory_kit.install.manifest import COLUMNS, Table
+from working_memory_kit.project.root import Project
+
+UNKNOWN = "unknown"
+_STATES = {"gate": "human", "stuck": "blocked", "stall": "blocked", "wait": "waiting", "verdict": "failed"}
+
+
+def report(project: Project, feature: str) -> Table:
+    refuse_tracked_state(project)
+    feature = feature or active_feature(project)
+    journal = Journal(project, feature) if feature else None
+    if journal is None or journal.state.run is None:
+        return {"status": "idle", "feature": None, "stages": [], "boards": {}, "tokens": {}, "next": None}
+    world = session.world_of(journal)
+    walk = Walk(world)
+    action = walk.next_action()
+    status, command = _standing(world, action)
+    steps = list(world.pack.descend(world.flow.steps))
+    return {
+        "status": status,
+        **{key: world.plain[key] for key in ("pack", "flow", "feature", "dir")},
+        "step": action and action.place.label,
+        "check": action and {"sense": "sensors", "judge": action.data.get("rubric")}.get(action.kind),
+        "stages": [_stage(world, walk, action, step, depth) for step, depth in steps],
+        "boards": {step.name: _columns(Board(world, step)) for step, _ in steps if step.board},
+        "tokens": _tokens(journal.state),
+        "next": command,
+    }
+
+
+def line(found: Table) -> str:
+    """Return a report as one line, for a status bar."""
+    if found["status"] in ("idle", "done"):
+        return "wmk: idle"
+    passed = [stage["step"] for stage in found["stages"] if stage["status"] == "passed"]
+    current = " ".join(filter(None, (found["step"], found["check"] and f"[{found['check']}]")))
+    parts = [found["feature"], *(f"passed {name}" for name in passed[-1:]), f"{found['status']} {current}".strip()]
+    return " | ".join([*parts, *([f"next: {found['next']}"] if found["next"] else [])])
+
+
+def _standing(world: World, action: Action | None) -> tuple[str, str | None]:
+    if world.stop_file and os.path.lexists(os.path.join(world.project.root, world.stop_file)):
+        return "stopped", f"read and delete {world.stop_file}"
+    if finished := world.state.finished:
+        return "done" if finished["ok"] else "failed", None
+    if action is None:
+        return "active", "wmk flow next"
+    step = action.place.step
+    if step.kind == "gate" and action.kind != "lacking":
+        return "blocked" if action.data.get("findings") else "human", f"wmk flow approve {step.name}"
+    if action.kind == "stuck" and step.kind != "command":
+        return "blocked", f"wmk flow reset --step {step.name}"
+    return "waiting" if world.state.wake > time.time() else _STATES.get(action.kind, "active"), "wmk flow next"
+
+
+def _stage(world: World, walk: Walk, action: Action | None, step: Step, depth: int) -> Table:
+    state = world.state
+    record = state.record(state.latest.get(step.name, ("", "")))
+    result = walk.results.get(step.name) or record.result or NO_RESULT
+    if action and any(inner.name == action.place.step.name for inner, _ in world.pack.descend([step.name])):
+        status = "blocked" if action.kind in ("stuck", "stall") else "current"
+    elif result["skipped"]:
+        status = "skipped"
+    elif step.kind in ("group", "each"):
+        status = "passed" if step.name in walk.completed else "pending"
+    else:
+        status = record.status if record.status in ("passed", "failed") else "pending"
+    return {
+        "step": step.name,
+        "kind": step.kind,
+        "depth": depth,
+        "status": status,
+        "attempts": max(result["attempts"], record.failures + (record.status == "working")),
+        "score": result["score"],
+        "checks": record.checks or [],
+        "evals": [{key: verdict[key] for key in ("rubric", "ok", "score")} for verdict in record.verdicts],
+        "guides": record.guides,
+        "findings": list(record.findings),
+    }
+
+
+def _columns(board: Board) -> Table:
+    ordered = sorted(board.columns, key=lambda task: re.sub(r"\d+", lambda number: number[0].zfill(9), task))
+    return {column: [task for task in ordered if board.columns[task] == column] for column in COLUMNS}
+
+
+def _tokens(state: State) -> Table:
+    """Sum by stage and phase. A sum with a part that nobody reported is unknown."""
+    stages: Table = {}
+    for event in state.usage:
+        data = event["data"]
+        sums = stages.setdefault(data["stage"], {}).setdefault(data["phase"], dict.fromkeys(TOKENS, 0))
+        for name in TOKENS:
+            sums[name] = UNKNOWN if data[name] is None or sums[name] == UNKNOWN else sums[name] + data[name]
+    return stages

@@ -1,0 +1,186 @@
+"""The shape of `pack.toml`: which keys may stand where, and with what type. guide/writing-packs.md explains them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from working_memory_kit.project.errors import Refused
+
+Table = dict[str, Any]
+# A key's allowed values: a type, a set of words, [shape] for a list, {"*": shape} for a table, or a tuple of choices.
+Shape = type | set[str] | list[Any] | dict[str, Any] | tuple[Any, ...]
+
+NAME = r"[a-z0-9][a-z0-9-]{0,63}"
+COLUMNS = ("todo", "doing", "check", "done", "blocked")
+TIERS = {"fast", "standard", "deep"}
+VARS = {"*": (str, bool, float, list)}
+
+_WORDS = {"*": str}
+_PACK = {
+    "schema!": int,
+    "name!": str,
+    "dir!": str,
+    "flows!": {"*": dict},
+    "steps!": {"*": dict},
+    "vars": VARS,
+    "starters": _WORDS,
+    "roles": {"*": {"description!": str, "prompt!": str}},
+    "routes": [{"intent!": str, "flow!": str, "role": str}],
+    "permissions": {"allow": [str], "ask": [str], "deny": [str]},
+    **dict.fromkeys(("description", "preamble", "stop_file", "skill_prefix"), str),
+}
+_FLOW = {"steps": [str], "flags": _WORDS, "vars": VARS, "skill": bool, "action": {"resume", "reset"}}
+_FLOW |= dict.fromkeys(("description", "feature", "branch", "log"), str)
+_STEP = {"kind!": str, "when": str, "always": (bool, {"invocation"}), "stage": str}
+_LEAF = {
+    **_STEP,
+    **{key: [str] for key in ("inputs", "sensors", "evals", "guides")},
+    "output": (str, [str]),
+    "on_fail": {"retry", "stop", "continue"},
+    "fail_when": str,
+    "requires": _WORDS,
+    "optional": bool,
+    "timeout": float,
+    "commit": str,
+    "at": set(COLUMNS[:3]),
+    "moves": {"pass": set(COLUMNS), "fail": set(COLUMNS), "blocked": {"blocked"}},
+}
+_KINDS: dict[str, Table] = {
+    "agent": {
+        **_LEAF,
+        "prompt!": str,
+        "role": str,
+        "access": {"read", "docs", "code"},
+        "tier": TIERS,
+        "memory": [str],
+        **dict.fromkeys(("shell", "web", "fresh", "interactive"), bool),
+    },
+    "command": {**_LEAF, "run!": [str], "stdin": str, "gate": str},
+    "write": {**{key: shape for key, shape in _LEAF.items() if key != "output"}, "prompt!": str, "output!": str},
+    "check": _LEAF,
+    "gate": {**_STEP, **{key: _LEAF[key] for key in ("inputs", "at", "moves")}, "message": str, "reopens": str},
+    "group": {**_STEP, "steps!": [str]},
+    "loop": {
+        **_STEP,
+        "steps!": [str],
+        "until!": str,
+        "max!": int,
+        "wait": (float, str),
+        "on_fail": {"stop", "continue"},
+    },
+    "each": {**_STEP, "steps!": [str], **dict.fromkeys(("over", "board", "tasks", "only"), str)},
+}
+
+
+class Malformed(Exception):
+    """A value does not have its shape. The message starts with the key."""
+
+
+class Flow(NamedTuple):
+    name: str
+    steps: Sequence[str] = ()
+    description: str = ""
+    flags: Mapping[str, str] = {}
+    vars: Mapping[str, object] = {}
+    feature: str = ""
+    branch: str = ""
+    log: str = ""
+    action: str = ""
+    skill: bool = True
+
+
+class Manifest(NamedTuple):
+    name: str
+    dir: str
+    flows: dict[str, Flow]
+    steps: dict[str, Table]
+    skill_prefix: str
+    description: str = ""
+    vars: Mapping[str, object] = {}
+    preamble: str = ""
+    stop_file: str = ""
+    starters: Mapping[str, str] = {}
+    roles: Mapping[str, Mapping[str, str]] = {}
+    routes: Sequence[Mapping[str, str]] = ()
+    permissions: Mapping[str, list[str]] = {}
+
+
+def parse(text: str, file: str) -> Manifest:
+    table = load(text, file, _PACK)
+    try:
+        _check_manifest(table)
+    except Malformed as fault:
+        raise Refused(f"{file}: {fault}") from None
+    del table["schema"]
+    table["flows"] = {name: Flow(name, **flow) for name, flow in table["flows"].items()}
+    return Manifest(**{"skill_prefix": f"{table['name']}-", **table})
+
+
+def load(text: str, file: str, shape: Shape) -> Table:
+    """Parse a TOML file of a pack, or refuse with the line or key at fault."""
+    import tomllib
+
+    try:
+        table = tomllib.loads(text)
+        require(table, shape, "")
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise Refused(f"{file} is not valid TOML: {error}. Mend that line.") from error
+    except Malformed as fault:
+        raise Refused(f"{file}: {fault}") from None
+    return table
+
+
+def require(value: object, shape: Shape, key: str) -> None:
+    """Raise Malformed unless a value has a shape. In a table's shape, `!` marks a required key."""
+    if isinstance(shape, tuple):
+        shape = next((choice for choice in shape if _fits(value, choice)), shape)
+    if isinstance(shape, tuple) or not _fits(value, shape):
+        raise Malformed(f"{key} must be {_describe(shape)}.")
+    if isinstance(shape, list) and isinstance(value, list):
+        for index, element in enumerate(value):
+            require(element, shape[0], f"{key}[{index}]")
+    elif isinstance(shape, dict) and isinstance(value, dict):
+        prefix = f"{key}." if key else ""
+        for name, element in value.items():
+            inner = shape.get(name) or shape.get(f"{name}!") or shape.get("*")
+            if inner is None:
+                known = ", ".join(sorted(known.rstrip("!") for known in shape))
+                raise Malformed(f"{prefix}{name} is not a known key. Use one of {known}.")
+            require(element, inner, prefix + name)
+        for name in shape:
+            if name.endswith("!") and name[:-1] not in value:
+                raise Malformed(f"{prefix}{name[:-1]} is missing. Add it.")
+
+
+def _fits(value: object, shape: Shape) -> bool:
+    if isinstance(shape, set):
+        return isinstance(value, str) and value in shape
+    wanted = shape if isinstance(shape, type) else type(shape)
+    return type(value) is wanted or (wanted is float and type(value) is int)
+
+
+def _describe(shape: Shape) -> str:
+    if isinstance(shape, tuple):
+        return " or ".join(map(_describe, shape))
+    if isinstance(shape, set):
+        return "one of " + ", ".join(sorted(shape))
+    words = {str: "text", bool: "true or false", int: "a whole number", float: "a number", list: "a list"}
+    return words.get(shape if isinstance(shape, type) else type(shape), "a table")
+
+
+def _check_manifest(table: Table) -> None:
+    if table["schema"] != 1:
+        raise Malformed(f"schema is {table['schema']}, and this wmk reads schema 1. Upgrade wmk.")
+    # These names become file names and commands.
+    names = {"name": table["name"], "skill_prefix": table.get("skill_prefix", "") + "x"}
+    names |= {f"{group}.{name}": name for group in ("flows", "roles") for name in table.get(group, {})}
+    for key, name in names.items():
+        if not re.fullmatch(NAME, name):
+            raise Malformed(f"{key} may hold only lower-case letters, digits and dashes, 64 at most.")
+    for name, flow in table["flows"].items():
+        require(flow, _FLOW, f"flows.{name}")
+        if bool(flow.get("steps")) == ("action" in flow):
+            raise Malformed(f"flows.{name}.steps must name at least one step, unless `action` stands in its place.")
+    for name, step in table["steps"].items():
+        require(step.get("kind"), set(_KINDS), f"steps.{name}.kind")
+        require(step, _KINDS[step["kind"]], f"steps.{name}")
