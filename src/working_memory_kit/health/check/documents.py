@@ -3,8 +3,10 @@
 import posixpath
 import re
 from functools import cached_property
+from itertools import takewhile
 
-from working_memory_kit.edit import markdown
+from working_memory_kit.edit.markdown import Hidden
+from working_memory_kit.memory import chunks
 from working_memory_kit.project.text import Text, to_lf
 
 _INSTRUCTIONS = (
@@ -57,8 +59,8 @@ class Document:
         return self.text.split("\n")
 
     @cached_property
-    def hidden(self) -> list[markdown.Hidden]:
-        return markdown.hidden(self.text)
+    def hidden(self) -> list[Hidden]:
+        return chunks.hidden(self.text)
 
     @cached_property
     def prose(self) -> list[tuple[int, str]]:
@@ -81,6 +83,12 @@ class Document:
             while folder := posixpath.dirname(folder):
                 found.append(folder)
         return [*dict.fromkeys(found), ""]
+
+    @property
+    def home(self) -> str:
+        """The folder that the document speaks for: its own, or for `web/.claude/rules/a.md`, `web`."""
+        folders = [] if self.kind == "note" else self.path.split("/")[:-1]
+        return "/".join(takewhile(lambda name: not name.startswith("."), folders))
 
 
 def _without_comments(line: str) -> str:

@@ -1,6 +1,7 @@
 """What git knows of paths that are gone. Each question is one process, however many paths it is about."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -52,6 +53,12 @@ class History:
             id_, date, *parents = header.rstrip("\0").split()
             yield Commit(id_, date, age, len(parents) > 1), body
 
+    def replaced_blobs(self, *options: str) -> Iterator[tuple[Commit, list[tuple[str, str]]]]:
+        """As `log`, with each path that a commit changed and the blob that it had before; "" if it had none."""
+        for commit, raw in self.log(*_RAW, "--no-renames", *options):
+            changes = re.findall(r":\d+ \d+ (\w+) \w+ \w\0([^\0]+)", raw)
+            yield commit, [(path, blob if blob.strip("0") else "") for blob, path in changes]
+
     @cached_property
     def uncommitted(self) -> Moves:
         """The files of the last commit that the index or the work tree no longer has."""
@@ -92,13 +99,13 @@ class History:
             return {}
         output = self.ask("cat-file", "--batch-check", stdin="".join(f"{at}:./{path}\n" for at, path in asked)) or ""
         answers = zip(asked, (line.split(" ") for line in output.split("\n")), strict=False)
-        return {
-            name: words[0] for name, words in answers if len(words) == 3 and words[1] == "blob" and _small(words[2])
-        }
+        return {name: words[0] for name, words in answers if len(words) == 3 and words[1] == "blob"}
 
     def texts(self, ids: Iterable[str]) -> dict[str, str]:
-        """Return the text of each blob."""
-        if not (asked := "".join(f"{id_}\n" for id_ in set(ids))):
+        """Return the text of each blob, leaving out those too large to be code or a note."""
+        wanted = "".join(f"{id_}\n" for id_ in set(ids) if id_)
+        sizes = (wanted and self.ask("cat-file", "--batch-check", stdin=wanted)) or ""
+        if not (asked := "".join(f"{id_}\n" for id_ in re.findall(r"(?m)^(\w+) blob \d{1,7}$", sizes))):
             return {}
         try:
             output = git.run(self._root, "cat-file", "--batch", stdin=asked.encode(), env=_ENV)
@@ -107,16 +114,10 @@ class History:
         found, start = {}, 0
         while start < len(output):
             end = output.index(b"\n", start)
-            id_, *rest = output[start:end].decode().split()
-            start = end + 1
-            if len(rest) == 2:
-                found[id_] = output[start : start + int(rest[1])].decode("utf-8-sig", "surrogateescape")
-                start += int(rest[1]) + 1
+            id_, _, size = output[start:end].decode().split()
+            start = end + int(size) + 2
+            found[id_] = output[end + 1 : start - 1].decode("utf-8-sig", "surrogateescape")
         return found
-
-
-def _small(size: str) -> bool:
-    return size.isdigit() and int(size) <= 16 * 1024 * 1024
 
 
 def _moves(raw: str) -> dict[str, Moves]:

@@ -53,13 +53,12 @@ class Scope:
             self._on_disk[path] = self._holds_files(path) if plain_folder else os.path.lexists(file)
         return self._on_disk[path]
 
-    def earlier(self, asked: list[tuple[Document, Commit]]) -> list[str]:
-        """Return the text of each document just before a commit; "" if it did not exist."""
+    def earlier(self, asked: list[tuple[Document, Commit]]) -> list[list[str]]:
+        """Return the texts that each document had just before a commit, under any of its names."""
         names = [[(commit.before, path) for path in _former_names(document)] for document, commit in asked]
         ids = self.history.blob_ids(name for group in names for name in group)
         texts = self.history.texts(ids.values())
-        found = ([texts.get(ids[name], "") for name in group if name in ids] for group in names)
-        return [max(group, key=len, default="") for group in found]
+        return [[texts.get(ids[name], "") for name in group if name in ids] for group in names]
 
     def _holds_files(self, folder: str) -> bool:
         listed = self.files[span(self.files, "" if folder == "." else f"{folder}/")]

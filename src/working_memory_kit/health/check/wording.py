@@ -19,7 +19,7 @@ _OLD_AFTER = (
     rf"^[\]*_)]* ?{_NOUN}\(?(?:(?:which|that) )?(?:(?:was|were|has been|have been|is now|are now|now|since|got) )"
     rf"(?:\w+ )?(?:{_GONE})\b|^[\]*_)]* ?{_NOUN}(?:(?:is|are) gone|no longer exists?|\((?:{_GONE})\b|(?:→|->) ?·)"
 )
-_HISTORY = rf"\b(?:{_GONE}|formerly|previously|originally|used to|no longer|instead of|rather than|obsolete)\b"
+_HISTORY = rf"\b(?:{_GONE}|formerly|previously|originally|used to|no longer|instead of|rather than|obsolete)\b|\bnot ·"
 _PAST_FIELD = r"(?i)\W*(?:tried|what broke|why we backed out|don.t suggest|alternatives considered|source)\W*:"
 _EXAMPLE = r"\b(?:e\.g\b|for (?:example|instance)|such as|example\b|like (?:$|·)|naming\b|named (?:by|after)\b)"
 _UNREAL = (

@@ -8,6 +8,7 @@ from working_memory_kit.detect.files import span
 from working_memory_kit.health.check.finding import WARNING, Finding
 from working_memory_kit.health.check.history import Commit
 from working_memory_kit.health.check.scope import Scope
+from working_memory_kit.health.check.timeline import Timeline
 from working_memory_kit.memory.entries import Entry
 from working_memory_kit.project import globs
 
@@ -15,31 +16,17 @@ Item = TypeVar("Item")
 
 _FEWEST_LINES = 5
 # An even sample of an entry's files stands for them all, so that `**` costs no more than one folder.
-_FILES_ASKED = 120
+_FILES_MATCHED = 2000
 _FILES_READ = 30
 
 
 def find(scope: Scope) -> Iterator[Finding]:
     scoped = [entry for entry in scope.entries if entry.applies_to and not entry.superseded]
-    if not scoped or scope.repository is None:
+    written = _last_changes(scope, scoped) if scoped and scope.repository else {}
+    if not written:
         return
-    written = _last_changes(scope, scoped)
-    ever = sorted({*scope.files, *scope.history.removals}) if written else []
-    files = {applies_to: _covered(ever, applies_to) for applies_to in {entry.applies_to for entry in written}}
-    asked = [
-        (at, path)
-        for entry, commit in written.items()
-        for path in files[entry.applies_to]
-        for at in (commit.id, "HEAD")
-    ]
-    ids = scope.history.blob_ids(asked)
-    samples = {}
-    for entry, commit in written.items():
-        pairs = [(ids.get((commit.id, path), ""), ids.get(("HEAD", path), "")) for path in files[entry.applies_to]]
-        sample = _evenly([pair for pair in pairs if pair[0]], _FILES_READ)
-        if any(old != new for old, new in sample):
-            # Code that has moved to a new file under the same globs is not rewritten.
-            samples[entry] = sample + _evenly([pair for pair in pairs if pair[1] and not pair[0]], _FILES_READ)
+    timeline = Timeline(scope.history, max(written.values(), key=lambda commit: commit.age))
+    samples = {entry: sample for entry, commit in written.items() if (sample := _sample(timeline, entry, commit))}
     texts = scope.history.texts(blob for sample in samples.values() for pair in sample for blob in pair if blob)
     for entry, sample in samples.items():
         then, now = (_lines([texts.get(blob, "") for blob in side]) for side in zip(*sample, strict=True))
@@ -71,11 +58,22 @@ def _last_changes(scope: Scope, scoped: list[Entry]) -> dict[Entry, Commit]:
     return found
 
 
-def _covered(files: list[str], applies_to: tuple[str, ...]) -> list[str]:
-    prefixes = {globs.literal_prefix(glob) for glob in applies_to if not glob.startswith("!")}
-    near = sorted({path for prefix in prefixes for path in files[span(files, prefix)]})
-    covered = (path for path in _evenly(near, 40 * _FILES_ASKED) if globs.covers(applies_to, path))
-    return _evenly(list(covered), _FILES_ASKED)
+def _sample(timeline: Timeline, entry: Entry, commit: Commit) -> list[tuple[str, str]]:
+    """Return the blobs, then and now, of some of an entry's files; nothing if they are all as they were."""
+    if not _near(timeline.changed, entry):
+        return []
+    near = _evenly(_near(timeline.files, entry), _FILES_MATCHED)
+    pairs = [timeline.then_and_now(path, commit) for path in near if globs.covers(entry.applies_to, path)]
+    sample = _evenly([pair for pair in pairs if pair[0]], _FILES_READ)
+    if all(old == new for old, new in sample):
+        return []
+    # Code that has moved to a new file under the same globs is not rewritten.
+    return sample + _evenly([pair for pair in pairs if pair[1] and not pair[0]], _FILES_READ)
+
+
+def _near(files: list[str], entry: Entry) -> list[str]:
+    prefixes = {globs.literal_prefix(glob) for glob in entry.applies_to if not glob.startswith("!")}
+    return sorted({path for prefix in prefixes for path in files[span(files, prefix)]})
 
 
 def _evenly(items: list[Item], most: int) -> list[Item]:

@@ -1,6 +1,5 @@
 """stale-command: an npm script, make target or just recipe that no longer exists."""
 
-import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
@@ -87,9 +86,9 @@ def _removals(
     changes = [(UNCOMMITTED, path, blob) for (_, path), blob in now.items()]
     names = "|".join(name.replace(".", "[.]") for _, name in sorted(missing))
     picked = f'-G"({names})" *:|(^|^@|^[^:=]* )({names})( [^=]*| .*|):'
-    for commit, raw in history.log("-z", "--raw", "--no-abbrev", "--no-renames", picked, "--", *scripts.PATHSPECS):
-        changes += [(commit, path, old) for old, path in re.findall(r":\d+ \d+ (\w+) \w+ \w\0([^\0]+)", raw)]
-    texts = history.texts(blob for _, _, blob in changes if blob.strip("0"))
+    for commit, replaced in history.replaced_blobs(picked, "--", *scripts.PATHSPECS):
+        changes += [(commit, path, blob) for path, blob in replaced]
+    texts = history.texts(blob for _, _, blob in changes)
     found: dict[tuple[str, str], tuple[str, Commit]] = {}
     for commit, path, old in changes:
         if tool := scripts.tool_of(path):

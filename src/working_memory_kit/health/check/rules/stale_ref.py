@@ -34,8 +34,7 @@ def find(scope: Scope) -> Iterator[Finding]:
     suspects = [suspect for reference in named if (suspect := _suspect(scope, reference))]
     ignored = scope.history.ignored({path for suspect in suspects for path in _spellings(scope, suspect)})
     suspects = [suspect for suspect in suspects if ignored.isdisjoint(_spellings(scope, suspect))]
-    earlier = scope.earlier([(suspect.reference.document, removal(scope, suspect.gone[0])) for suspect in suspects])
-    stale = [suspect for suspect, text in zip(suspects, earlier, strict=True) if _claims(suspect, text)]
+    stale = _claims(scope, suspects)
     fate_of = fates(scope, {suspect.gone[0] for suspect in stale})
     found: dict[tuple[str, int, str], Finding] = {}
     for suspect in stale:
@@ -73,7 +72,7 @@ def _suspect(scope: Scope, reference: Reference) -> Suspect | None:
             return None
         if _was(scope, place, reference):
             rival = any(map(scope.on_disk, places)) or (not reference.followed and scope.living.ending(reference.path))
-            return Suspect(reference, [place], base, DOUBTFUL if rival else _exact_fit(reference, place))
+            return Suspect(reference, [place], base, DOUBTFUL if rival else _exact_fit(reference, base))
     if reference.followed or reference.lead or reference.form == "word":
         return None
     gone = [path for path in scope.removed.ending(reference.path) if _was(scope, path, reference)]
@@ -99,14 +98,16 @@ def _above(path: str) -> Iterator[str]:
         yield path
 
 
-def _exact_fit(reference: Reference, place: str) -> int:
+def _exact_fit(reference: Reference, base: str) -> int:
+    document = reference.document
     if reference.followed:
         return SURE
-    if reference.lead == "/" and not _has_extension(place):
+    if reference.lead == "/" and not _has_extension(reference.path):
         return DOUBTFUL
-    if "/" in reference.path or reference.lead:
-        return SURE
-    return DOUBTFUL if reference.document.kind == "skill" else LIKELY
+    if not _is_bare(reference):
+        # What a skill keeps beside its SKILL.md is mostly background and samples.
+        return DOUBTFUL if document.kind == "skill" and not document.path.endswith("/SKILL.md") else SURE
+    return LIKELY if document.kind != "skill" and base in (document.folders[0], document.home) else DOUBTFUL
 
 
 def _has_extension(path: str) -> bool:
@@ -122,26 +123,30 @@ def _spellings(scope: Scope, suspect: Suspect) -> list[str]:
     return [path + slash for path in paths if not any(part in scope.living.files for part in _above(path))]
 
 
-def _claims(suspect: Suspect, earlier: str) -> bool:
-    """Whether the text says that the path exists. `earlier` is the document as it was before the path went."""
+def _claims(scope: Scope, suspects: list[Suspect]) -> list[Suspect]:
+    """Keep the suspects whose text says that the path exists. In doubt, ask whether it was written while it did."""
+    evidence = [(suspect, _evidence_needed(suspect)) for suspect in suspects]
+    doubts = [(suspect, words) for suspect, words in evidence if words]
+    earlier = scope.earlier([(one.reference.document, removal(scope, one.gone[0])) for one, _ in doubts])
+    upheld = [
+        suspect for (suspect, words), texts in zip(doubts, earlier, strict=True) if any(words in t for t in texts)
+    ]
+    found = [suspect for suspect, words in evidence if words == ""] + upheld
+    return sorted(found, key=lambda suspect: (suspect.reference.line, suspect.reference.column))
+
+
+def _evidence_needed(suspect: Suspect) -> str | None:
+    """Return the words that the document must have held before the path went; "" for none, None if none would do."""
     reference = suspect.reference
     line = reference.document.lines[reference.line - 1]
-    place = line, reference.column, reference.column + len(reference.written)
-    if wording.called_old(*place):
-        return False
-    if (
-        (suspect.base is None or reference.path.count("/") == 0)
-        and not reference.followed
-        and wording.exemplifies(*place)
-    ):
-        return False
-    if line.strip() in earlier:
-        return True
-    if wording.tells_history(*place):
-        return False
-    if line[max(0, reference.column - 1) : place[2] + 1] in earlier:
-        return True
-    return suspect.fit == SURE or (suspect.fit == LIKELY and not wording.supposes(*place))
+    start, end = reference.column, reference.column + len(reference.written)
+    if wording.called_old(line, start, end) or (suspect.base is None and wording.exemplifies(line, start, end)):
+        return None
+    if wording.tells_history(line, start, end):
+        return line.strip()
+    if suspect.fit == SURE or (suspect.fit == LIKELY and not wording.supposes(line, start, end)):
+        return ""
+    return line[max(0, start - 1) : end + 1]
 
 
 def _message(suspect: Suspect, fate: Fate) -> str:
