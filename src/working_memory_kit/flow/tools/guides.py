@@ -1,0 +1,110 @@
+"""Choosing the guides that fit a piece of work. Each guide's front matter says when it applies."""
+
+import os
+import re
+from typing import NamedTuple
+
+from working_memory_kit.detect.files import list_files
+from working_memory_kit.edit.markdown import front_matter_lines
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import Project
+from working_memory_kit.project.text import split_lines
+
+
+class Conditions(NamedTuple):
+    words: tuple[str, ...] = ()  # the text holds one of these phrases
+    paths: tuple[str, ...] = ()  # the text names a matching path; if it names none, the project has one
+    new_paths: tuple[str, ...] = ()  # the text names a matching path that does not exist yet
+    unless_paths: tuple[str, ...] = ()  # but the project has no such file
+    unless_packages: tuple[str, ...] = ()  # nor any of these in a package.json
+    fallback: bool = False  # applies when no other condition picked a guide
+
+
+class Picked(NamedTuple):
+    note: str
+    names: list[str]
+    guides: list[str]  # with a leading `/`, as a step's `guides` takes them
+
+
+def pick(project: Project, folders: list[str], text: str) -> Picked:
+    """Of guides with one name the last folder's wins, and inherits the conditions unless it states its own."""
+    paths: dict[str, str] = {}
+    conditions: dict[str, Conditions] = {}
+    for path in (path for folder in folders for path in _markdown_files(project, folder)):
+        name = path.rpartition("/")[2][:-3].lower()
+        paths[name] = path
+        conditions[name] = _conditions(project, path) or conditions.get(name, Conditions())
+    work = _Work(project, text)
+    matched = {name for name, each in conditions.items() if work.meets(each)}
+    matched = matched or {name for name, each in conditions.items() if each.fallback}
+    names = sorted(matched | {name for name, each in conditions.items() if each == Conditions()})
+    return Picked(f"Guides: {', '.join(names) or 'none'}", names, [f"/{paths[name]}" for name in names])
+
+
+class _Work:
+    def __init__(self, project: Project, text: str) -> None:
+        self._project = project
+        self._files = [path for path in list_files(project) if not path.startswith(".wmk/")]
+        self._words = _spaced(text)
+        spans = (span.replace("\\", "/").removeprefix("./") for span in re.findall(r"`([^`\s:]+)(?::[\d-]+)?`", text))
+        self._named = [span for span in spans if re.search(r"/|\.\w+$|file$", span)]
+
+    def meets(self, conditions: Conditions) -> bool:
+        wanted = (
+            any(_spaced(phrase) in self._words for phrase in conditions.words)
+            or _any_match(conditions.paths, self._named or self._files)
+            or _any_match(conditions.new_paths, list(set(self._named).difference(self._files)))
+        )
+        return (
+            wanted
+            and not _any_match(conditions.unless_paths, self._files)
+            and not self._depends_on(conditions.unless_packages)
+        )
+
+    def _depends_on(self, packages: tuple[str, ...]) -> bool:
+        manifests = (path for path in self._files if packages and path.rpartition("/")[2] == "package.json")
+        texts = (
+            text.content for path in manifests if self._project.inside(path) and (text := self._project.read(path))
+        )
+        return any(f'"{package}"' in text for text in texts for package in packages)
+
+
+def _spaced(text: str) -> str:
+    """Return a text's words in one spelling, between spaces, so that `URL-shorteners` holds `url shortener`."""
+    return "".join(f" {word.removesuffix('s')}" for word in re.findall(r"[^\W_]+", text.casefold())) + " "
+
+
+def _any_match(patterns: tuple[str, ...], paths: list[str]) -> bool:
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return bool(patterns) and any(GitIgnoreSpec.from_lines(patterns, backend="simple").match_files(paths))
+    except ValueError as error:
+        raise Refused(f"A guide's front matter has a bad path pattern ({error}). Mend it.") from error
+
+
+def _markdown_files(project: Project, folder: str) -> list[str]:
+    names = sorted(os.listdir(real)) if os.path.isdir(real := project.real(folder)) else []
+    return [f"{folder}/{name}" for name in names if name.lower().endswith(".md") and name.lower() != "readme.md"]
+
+
+def _conditions(project: Project, path: str) -> Conditions | None:
+    import yaml
+
+    content = text.content.lstrip() if (text := project.read(path)) else ""
+    try:
+        matter = yaml.safe_load("".join(split_lines(content)[: front_matter_lines(content)][1:-1]))
+    except yaml.YAMLError:
+        raise Refused(f"{path}:1 has front matter that is not YAML. Put each pattern in quotes.") from None
+    given = {str(key).lower(): value for key, value in matter.items()} if isinstance(matter, dict) else {}
+    if not given.keys() & set(Conditions._fields):
+        return None
+    words, paths, new_paths, unless_paths, unless_packages = (
+        _strings(given.get(key)) for key in Conditions._fields[:-1]
+    )
+    return Conditions(words, paths, new_paths, unless_paths, unless_packages, given.get("fallback") is True)
+
+
+def _strings(value: object) -> tuple[str, ...]:
+    items = value if isinstance(value, list) else str(value or "").split(",")
+    return tuple(filter(None, (str(item).strip() for item in items)))

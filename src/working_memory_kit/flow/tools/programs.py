@@ -1,0 +1,79 @@
+"""Running other people's programs, and keeping credentials out of whatever we repeat of their output."""
+
+import os
+import re
+import shutil
+import subprocess
+from typing import NamedTuple
+
+from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.secrets import find_secrets
+from working_memory_kit.project.text import to_lf
+
+_INSTALL = {
+    "git": "Get it from https://git-scm.com.",
+    "gh": "Get it from https://cli.github.com, then run `gh auth login`.",
+    "firebase": "Run `npm install -g firebase-tools`, then `firebase login`.",
+    "repomix": "Run `npm install -g repomix`.",
+    "graphify": "Run `pipx install graphifyy`.",
+}
+_UNATTENDED = {
+    "NO_COLOR": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GH_PROMPT_DISABLED": "1",
+    "GH_NO_UPDATE_NOTIFIER": "1",
+    "NO_UPDATE_NOTIFIER": "1",
+}
+_SECRET_NAME = r"TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|(?:API|ACCESS|PRIVATE)_?KEY"
+_SHORTEST_SECRET = 8  # a shorter value, such as "1" or "true", is a switch
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def complaint(self) -> str:
+        """The end of what the program said, as one line that is safe to log."""
+        return " ".join(scrub(self.err.strip() or self.out).split())[-500:] or f"exit status {self.status}"
+
+
+def run(folder: str, program: str, *arguments: str, stdin: str = "") -> Ran:
+    """Run a program with no shell and no prompts. Refuses if it is not installed."""
+    if (file := shutil.which(program)) is None:
+        raise Refused(f"{program} is not installed. {_INSTALL[program]}")
+    done = subprocess.run(
+        [file, *arguments],
+        cwd=folder,
+        env=os.environ | _UNATTENDED,
+        input=stdin.encode(errors="replace"),
+        capture_output=True,
+    )
+    return Ran(done.returncode, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"))
+
+
+def output_of(folder: str, program: str, *arguments: str) -> str:
+    """As `run`, but refusing when the program fails."""
+    ran = run(folder, program, *arguments)
+    if ran.status:
+        raise Refused(f"{program} failed: {ran.complaint}", 1)
+    return ran.out
+
+
+def scrub(text: str) -> str:
+    """Hide the values of secret variables, logins inside URLs, and each line that still looks like a secret."""
+    for name, value in os.environ.items():
+        if len(value) >= _SHORTEST_SECRET and re.search(_SECRET_NAME, name, re.IGNORECASE):
+            text = text.replace(value, f"${name}")
+    text = re.sub(r"(?<=://)[^/\s@]+@", "", to_lf(text))
+    lines = text.split("\n")
+    for secret in find_secrets(text):
+        lines[secret.line - 1] = f"[hidden: {secret.kind}]"
+    return "\n".join(lines)
+
+
+def require_no_secret(text: str, name: str) -> None:
+    """Refuse to send a text anywhere if it seems to hold a secret."""
+    for secret in find_secrets(text):
+        raise Refused(f"{name}:{secret.line} seems to hold a secret ({secret.kind}). Remove it. Nothing was sent.", 1)
