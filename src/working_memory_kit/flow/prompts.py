@@ -92,7 +92,7 @@ def _frame(name: str, world: World, place: Place, inputs: list[Shown], guides: S
 def _inputs(world: World, place: Place) -> list[Shown]:
     """A task comes first, since the memory is ranked against the start of the text."""
     return _show(
-        world, list(dict.fromkeys([place.names["item"]["path"]] * bool(place.task) + world.input_files(place)))
+        world, list(dict.fromkeys(([place.names["item"]["path"]] if place.task else []) + world.input_files(place)))
     )
 
 
