@@ -12,9 +12,15 @@ import pytest
 CHECKOUT = Path(__file__).resolve().parent.parent
 SHARED = CHECKOUT.parent / "shared"
 BIN = Path(sys.executable).parent
+# .ci/windows sets this. The tests then stay on Linux, and start the product with Windows CPython under Wine.
+WINE_PYTHON = os.environ.get("WINE_PYTHON")
+WINE = ["wine"] if WINE_PYTHON else []
+PYTHON = WINE_PYTHON or sys.executable
+WINDOWS = os.name == "nt" or bool(WINE)
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the data in ../shared")
-posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX links, modes or a shell")
+posix_only = pytest.mark.skipif(WINDOWS, reason="needs POSIX links, modes or a shell")
+windows_only = pytest.mark.skipif(not WINDOWS, reason="needs Windows, or Wine through .ci/windows")
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ class Repo:
         return Result(done.returncode, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"))
 
     def argv(self, *arguments):
-        return [sys.executable, "-P", "-m", "working_memory_kit", *map(str, arguments)]
+        return [*WINE, PYTHON, "-P", "-m", "working_memory_kit", *map(str, arguments)]
 
     def wmk(self, *arguments, code=0, kit=None, env=None, **options):
         """Run wmk, and require its exit status (None: any) and no traceback."""
