@@ -6,6 +6,9 @@ from typing import NamedTuple
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import upward
 
+# A clone can carry a bare repository in a subfolder, whose config names a program for git to run.
+SAFE = ("-c", "safe.bareRepository=explicit", "-c", "core.fsmonitor=false")
+
 
 class Repository(NamedTuple):
     top: str  # the work tree
@@ -41,7 +44,7 @@ def run(
     import subprocess
 
     environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", **(env or {})}
-    command = ["git", "-c", "core.quotePath=false", *arguments]
+    command = ["git", *SAFE, "-c", "core.quotePath=false", *arguments]
     try:
         done = subprocess.run(command, cwd=folder, env=environment, input=stdin, capture_output=True, timeout=timeout)
     except (OSError, subprocess.TimeoutExpired) as error:
