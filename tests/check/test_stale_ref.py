@@ -282,3 +282,40 @@ def test_git_is_asked_no_more_often_for_many_references_than_for_one(code, tmp_p
         code.commit()
 
     assert calls(12) == calls(1)
+
+
+def test_what_a_skill_writes_is_not_stale_although_it_was_once_committed(code):
+    code.add("run-1/report.md")
+    code.write("skills/audit/SKILL.md", "Steps:\n\n- `report.md`: the findings\n- `tax.py`: read it first\n")
+    code.commit()
+    code.git("rm", "-q", "run-1/report.md", "src/billing/tax.py")
+
+    assert code.stale() == ["tax.py"]
+
+
+def test_a_sample_of_spelling_is_not_stale_but_an_example_to_read_is(code):
+    code.add("utils.ts")
+    code.write(
+        "AGENTS.md",
+        "File names are short (e.g. `tax.py`).\nLink by relative paths (`./utils.ts`).\n"
+        "Write `import { a } from './utils.ts'`.\nCopy a model, e.g. `rates.py`.\nData flows `src/app.py` → `db.py`.\n",
+    )
+    code.commit()
+    code.git("rm", "-rq", "src", "utils.ts")
+    code.append("AGENTS.md", "Renames: `src/billing/` → `money/`.\n")
+
+    assert code.stale() == ["rates.py", "src/app.py"]
+
+
+def test_a_settings_file_that_the_code_goes_on_using_is_made_at_run_time(code):
+    code.add(".acme/config.yaml", ".babelrc")
+    code.write("src/app.py", "load('.acme/config.yaml', 'src/billing/tax.py')\n")
+    code.write("AGENTS.md", "See `.acme/config.yaml`, `.babelrc` and `src/billing/tax.py`.\n")
+    code.commit()
+    code.git("rm", "-q", ".acme/config.yaml", ".babelrc", "src/billing/tax.py")
+    code.git("commit", "-m", "Tidy", env={"GIT_COMMITTER_DATE": "2020-01-01T12:00:00"})
+    assert code.stale() == [".acme/config.yaml", ".babelrc", "src/billing/tax.py"]
+
+    code.commit("Years later")
+
+    assert code.stale() == [".babelrc", "src/billing/tax.py"]

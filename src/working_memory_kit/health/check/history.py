@@ -13,7 +13,15 @@ from working_memory_kit.project.errors import Refused
 _EMPTY_BLOBS = ("e69de29bb2d1", "473a0f4c3be8")  # in SHA-1 and SHA-256
 # A partial clone must not download for us. No pathspec here comes from a note, and some are globs.
 _ENV = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_LITERAL_PATHSPECS": "0"}
-_RAW = ("-z", "--raw", "--no-abbrev", "--relative")
+_RAW = ("-z", "--raw", "--no-abbrev", "--relative", "--ignore-submodules=none")
+_PAIR = ("-C", "-l2000")
+# Each overrides a setting that would change what `git log` prints, or make it start a program.
+_LOG = (
+    *("-c", "log.follow=false", "-c", "log.diffMerges=separate", "log", "--no-show-signature", "--no-color"),
+    *("--no-ext-diff", "--no-textconv", "--text", "--no-renames", "--diff-algorithm=myers", "-O/dev/null"),
+    *("--ignore-submodules=none", "--submodule=short", "--encoding=UTF-8", "--root", "--relative", "--date=short"),
+)
+_CODE = "c cc cjs cpp cs dart ex go java js jsx kt mjs php ps1 py rb rs sh swift ts tsx"
 
 
 class Commit(NamedTuple):
@@ -38,37 +46,44 @@ class History:
     def __init__(self, root: str) -> None:
         self._root = root
         self._moves: dict[Commit, Moves] = {}
+        self.failure = ""  # git's complaint, if it could not walk the history
 
     def ask(self, *arguments: str, stdin: str = "") -> str | None:
         return git.ask(self._root, *arguments, stdin=stdin.encode("utf-8", "surrogateescape"), env=_ENV)
 
     def log(self, *options: str) -> Iterator[tuple[Commit, str]]:
         """Yield each commit, newest first, with what `git log` printed of it."""
-        fixed = ("--no-show-signature", "--no-color", "--no-ext-diff", "--no-textconv", "--root", "--relative")
-        output = self.ask(
-            "-c", "log.follow=false", "log", *fixed, "--date=short", "--format=%x00%x01%H %cd %P", *options
-        )
-        for age, record in enumerate((output or "").split("\0\x01")[1:]):
+        try:
+            output = git.run(self._root, *_LOG, "--format=%x00%x01%H %cd %P", *options, env=_ENV)
+        except Refused as refusal:
+            self.failure = str(refusal).partition(": ")[2]
+            return
+        for age, record in enumerate(
+            re.split(r"\0\x01(?=[0-9a-f]{40})", output.decode("utf-8", "surrogateescape"))[1:]
+        ):
             header, _, body = record.partition("\n")
             id_, date, *parents = header.rstrip("\0").split()
             yield Commit(id_, date, age, len(parents) > 1), body
 
     def replaced_blobs(self, *options: str) -> Iterator[tuple[Commit, list[tuple[str, str]]]]:
         """As `log`, with each path that a commit changed and the blob that it had before; "" if it had none."""
-        for commit, raw in self.log(*_RAW, "--no-renames", *options):
+        for commit, raw in self.log(*_RAW, *options):
             changes = re.findall(r":\d+ \d+ (\w+) \w+ \w\0([^\0]+)", raw)
             yield commit, [(path, blob if blob.strip("0") else "") for blob, path in changes]
 
     @cached_property
     def uncommitted(self) -> Moves:
         """The files of the last commit that the index or the work tree no longer has."""
-        return _moves(self.ask("diff-index", *_RAW, "-C", "HEAD", "--") or "").get("", {})
+        # To compare the work tree's contents, git would run the filters that a repo's attributes name.
+        staged = _moves(self.ask("diff-index", "--cached", *_RAW, *_PAIR, "HEAD", "--") or "").get("", {})
+        missing: Moves = {path: [] for path in (self.ask("ls-files", "--deleted", "-z") or "").split("\0") if path}
+        return missing | staged
 
     @cached_property
     def removals(self) -> dict[str, Commit]:
         """Every file that was ever deleted or moved away, with the last commit to do so. It may since be back."""
         found = dict.fromkeys(self.uncommitted, UNCOMMITTED)
-        for commit, names in self.log("-m", "-z", "--no-renames", "--diff-filter=D", "--name-only"):
+        for commit, names in self.log("-m", "-z", "--diff-filter=D", "--name-only"):
             for path in filter(None, names.split("\0")):
                 # A merge repeats the removals of its branches, and is named only for one of its own.
                 if path not in found or (found[path].merge and not commit.merge):
@@ -81,7 +96,7 @@ class History:
         if new := set(commits) - self._moves.keys():
             command, ids = ("diff-tree", "--stdin", "-r", "-m", *_RAW), "".join(f"{commit.id}\n" for commit in new)
             # Where file contents are missing, as in a partial clone, equal files can still be paired.
-            output = self.ask(*command, "-C", stdin=ids) or self.ask(*command, "-C100%", stdin=ids) or ""
+            output = self.ask(*command, *_PAIR, stdin=ids) or self.ask(*command, "-C100%", stdin=ids) or ""
             found = _moves(output)
             self._moves |= {commit: found.get(commit.id, {}) for commit in new}
         return self._moves
@@ -91,6 +106,18 @@ class History:
         names = "".join(f"./{path}\0" for path in paths)
         output = names and self.ask("check-ignore", "--no-index", "-z", "--stdin", stdin=names)
         return {name[2:] for name in (output or "").split("\0") if name}
+
+    def date_before_head(self, days: int) -> str:
+        from datetime import date, timedelta
+
+        return next((str(date.fromisoformat(head.date) - timedelta(days)) for head, _ in self.log("-1")), "")
+
+    def named_in_code(self, names: list[str]) -> set[str]:
+        """Return those of the names that some tracked source file holds."""
+        options = ("--cached", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules", "-ahoF")
+        sources = (f"*.{extension}" for extension in _CODE.split())
+        found = self.ask("grep", *options, "-f", "-", "--", *sources, stdin="\n".join(names)) if names else ""
+        return set((found or "").split("\n")[:-1])
 
     def blob_ids(self, names: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
         """Return the id of each (revision, path) that is a file."""

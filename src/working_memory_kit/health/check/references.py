@@ -14,6 +14,7 @@ _LINK = re.compile(
 )
 _IMPORT = re.compile(r"(?<![^\s(*])@([^\s`,;()*]*[\w/])")
 _PLACE = re.compile(r"#.*|::.*|(?<=\w):[\w.,()-]+$")  # a line, anchor or symbol within the file
+_SOURCE_CODE = re.compile(r"\b(?:from|import|require\(?) ?[\"']")  # Its paths start from wherever it would stand.
 _NOT_A_PATH = re.compile(r"^[\w+.-]+:/|^mailto:|^//|^~|[<>{}|\"=*?\0]|^\$|(?:^|/)\.\.\.(?:/|$)")
 
 
@@ -59,7 +60,7 @@ def _strings(line: str) -> Iterator[tuple[int, str, str]]:
         if line.startswith(("](http://", "](https://"), span.end()):
             continue  # the label of a link to somewhere else
         yield span.start(2), span[2], "glob" if scoped and "*" in span[2] else "code"
-        if " " in span[2]:
+        if " " in span[2] and not _SOURCE_CODE.search(span[2]):
             words = re.finditer(r"[^\s\"'=]+", span[2])
             yield from ((span.start(2) + word.start(), word[0], "word") for word in words if "/" in word[0])
     if "](" in line or "]:" in line or '="' in line:

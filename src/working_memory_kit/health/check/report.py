@@ -59,8 +59,10 @@ def _without_secret(finding: Finding) -> Finding:
 
 
 def _limits(scope: Scope) -> list[str]:
-    if scope.repository is None or scope.history.ask("rev-parse", "--git-dir") is None:
+    if scope.repository is None or (scope.history.failure and not scope.history.ask("rev-parse", "--verify", "HEAD")):
         return ["There is no git history to read here, so moved or deleted paths and drift were not checked."]
+    if scope.history.failure:
+        return [f"Git could not read the whole history ({scope.history.failure}), so stale notes may have been missed."]
     if os.path.exists(os.path.join(scope.repository.common_dir, "shallow")):
         return [
             "This is a shallow clone, so paths and scripts removed before its first commit, and drift, were not "

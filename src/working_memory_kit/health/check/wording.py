@@ -17,11 +17,18 @@ _OLD_BEFORE = (
 )
 _OLD_AFTER = (
     rf"^[\]*_)]* ?{_NOUN}\(?(?:(?:which|that) )?(?:(?:was|were|has been|have been|is now|are now|now|since|got) )"
-    rf"(?:\w+ )?(?:{_GONE})\b|^[\]*_)]* ?{_NOUN}(?:(?:is|are) gone|no longer exists?|\((?:{_GONE})\b|(?:→|->) ?·)"
+    rf"(?:\w+ )?(?:{_GONE})\b|^[\]*_)]* ?{_NOUN}(?:(?:is|are) gone|no longer exists?|\((?:{_GONE})\b)"
 )
-_HISTORY = rf"\b(?:{_GONE}|formerly|previously|originally|used to|no longer|instead of|rather than|obsolete)\b|\bnot ·"
+_HISTORY = (
+    rf"\b(?:{_GONE}|formerly|previously|originally|used to|no longer|instead of|rather than|obsolete)\b|\bnot ·"
+    r"|· ?(?:→|->) ?·"
+)
 _PAST_FIELD = r"(?i)\W*(?:tried|what broke|why we backed out|don.t suggest|alternatives considered|source)\W*:"
-_EXAMPLE = r"\b(?:e\.g\b|for (?:example|instance)|such as|example\b|like (?:$|·)|naming\b|named (?:by|after)\b)"
+_EXAMPLE = r"\b(?:e\.g\b|for (?:example|instance)|such as|example\b|like (?:$|·))"
+_SPELLING = (
+    r"\b(?:naming|named (?:by|after)|(?:pascal|camel|snake|kebab)[ _-]?case|relative (?:path|import|link)s?)\b"
+    r"|\b(?:names?|filenames?|(?:pre|suf)fix\w*|extensions?)\b.*" + _EXAMPLE
+)
 _UNREAL = (
     r"\b(?:optional(?:ly)?\b|if (?:\w+ )?(?:present|exists?|any)\b"
     r"|if ·+ exists|will\b|planned\b|todo\b|create[sd]?\b|generate[sd]?\b|writ(?:es|ten)\b|outputs?\b|saved?\b"
@@ -44,14 +51,15 @@ def in_past_field(line: str) -> bool:
     return bool(re.match(_PAST_FIELD, line))
 
 
-def exemplifies(line: str, start: int, end: int) -> bool:
-    """Whether the sentence leads up to the reference as an example."""
-    return bool(re.search(_EXAMPLE, _sides(line, start, end)[0]))
+def shows_spelling(line: str, start: int, end: int) -> bool:
+    """Whether the sentence leads up to the reference as a sample of how to write names."""
+    return bool(re.search(_SPELLING, _sides(line, start, end)[0]))
 
 
 def supposes(line: str, start: int, end: int) -> bool:
     """Whether the sentence gives an example, or speaks of something that may be, will be or must not be made."""
-    return exemplifies(line, start, end) or bool(re.search(_UNREAL, "·".join(_sides(line, start, end))))
+    before, after = _sides(line, start, end)
+    return bool(re.search(_EXAMPLE, before) or re.search(_UNREAL, f"{before}·{after}"))
 
 
 def _sides(line: str, start: int, end: int) -> tuple[str, str]:

@@ -18,6 +18,8 @@ from working_memory_kit.health.check.scope import Scope
 
 # How well a reference fits a removed path. A DOUBTFUL one counts only if it was written while that path existed.
 SURE, LIKELY, DOUBTFUL = range(3)
+_DAYS_TO_BREAK = 2  # by when code that needed a removed file would have been mended
+_DATA = ("", ".md", ".txt", ".json", ".jsonl", ".yaml", ".yml", ".toml", ".ini", ".csv", ".log", ".db", ".html", ".xml")
 
 
 class Suspect(NamedTuple):
@@ -36,8 +38,9 @@ def find(scope: Scope) -> Iterator[Finding]:
     suspects = [suspect for suspect in suspects if ignored.isdisjoint(_spellings(scope, suspect))]
     stale = _claims(scope, suspects)
     fate_of = fates(scope, {suspect.gone[0] for suspect in stale})
+    at_run_time = _run_time_names(scope, stale)
     found: dict[tuple[str, int, str], Finding] = {}
-    for suspect in stale:
+    for suspect in (suspect for suspect in stale if suspect.reference.path not in at_run_time):
         reference, fate = suspect.reference, fate_of[suspect.gone[0]]
         if fate.alive and _is_bare(reference) and posixpath.basename(fate.path) == reference.path:
             continue  # The name alone still finds it.
@@ -80,6 +83,8 @@ def _suspect(scope: Scope, reference: Reference) -> Suspect | None:
     if not gone or scope.living.ending(reference.path):
         return None
     gone.sort(key=lambda path: removal(scope, path).age)
+    if reference.document.kind == "skill" and _is_bare(reference) and not _is_code(reference.path):
+        return None  # Such names are what a skill writes, and what it wrote here once may have been committed.
     telling = "/" in reference.path or _has_extension(reference.path)
     return Suspect(reference, gone, None, LIKELY if telling and reference.document.kind != "skill" else DOUBTFUL)
 
@@ -114,6 +119,10 @@ def _has_extension(path: str) -> bool:
     return bool(os.path.splitext(path)[1])
 
 
+def _is_code(path: str) -> bool:
+    return os.path.splitext(path)[1] not in _DATA
+
+
 def _spellings(scope: Scope, suspect: Suspect) -> list[str]:
     """Return the paths to hold against the ignore rules: what is ignored is made at run time, or by each developer."""
     gone = suspect.gone[0]
@@ -140,13 +149,30 @@ def _evidence_needed(suspect: Suspect) -> str | None:
     reference = suspect.reference
     line = reference.document.lines[reference.line - 1]
     start, end = reference.column, reference.column + len(reference.written)
-    if wording.called_old(line, start, end) or (suspect.base is None and wording.exemplifies(line, start, end)):
+    vague = suspect.base is None or (reference.form == "code" and reference.lead == "./" and "/" not in reference.path)
+    if wording.called_old(line, start, end) or (vague and wording.shows_spelling(line, start, end)):
         return None
     if wording.tells_history(line, start, end):
         return line.strip()
     if suspect.fit == SURE or (suspect.fit == LIKELY and not wording.supposes(line, start, end)):
         return ""
     return line[max(0, start - 1) : end + 1]
+
+
+def _run_time_names(scope: Scope, suspects: list[Suspect]) -> set[str]:
+    """Return the names of settings and data that code still uses long after they went: the program makes or seeks them.
+
+    Projects often commit, for a while, the files that their own tool keeps in any user's repo.
+    """
+    dates = {
+        path: removal(scope, suspect.gone[0]).date
+        for suspect in suspects
+        if not _is_code(path := suspect.reference.path) and not suspect.reference.followed
+        if _is_bare(suspect.reference) or (path[0] == "." and not path.startswith(("../", ".github/")))
+        if not (_is_bare(suspect.reference) and suspect.reference.folder and path[0] != ".")
+    }
+    settled = scope.history.date_before_head(_DAYS_TO_BREAK) if any(dates.values()) else ""
+    return scope.history.named_in_code([path for path, date in dates.items() if "" < date < settled])
 
 
 def _message(suspect: Suspect, fate: Fate) -> str:
