@@ -1,9 +1,9 @@
 import os
-import shutil
 
 import pytest
 from hypothesis import settings
-from support import CHECKOUT, Repo
+from release import Kit
+from support import Repo
 
 # The tests start wmk thousands of times; without cached bytecode each start takes several times as long.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -32,24 +32,6 @@ def installed(repo):
     repo.wmk("init")
     repo.commit("Add working memory")
     return repo
-
-
-class Kit:
-    """A copy of this kit, to be changed into another release: `repo.wmk(..., kit=other_kit)`."""
-
-    def __init__(self, root):
-        self.root, self.src = root, root / "src"
-        shutil.copytree(CHECKOUT / "src", self.src)
-        shutil.copytree(CHECKOUT / "template", root / "template")
-
-    def replace(self, path, old, new):
-        text = (self.root / path).read_text(encoding="utf-8")
-        assert old in text
-        (self.root / path).write_text(text.replace(old, new), encoding="utf-8")
-
-    def append(self, path, text):
-        with (self.root / path).open("a", encoding="utf-8") as file:
-            file.write(text)
 
 
 @pytest.fixture

@@ -60,15 +60,16 @@ def staged_name(file: str) -> str:
 
 
 def _write(plan: Plan) -> None:
-    """Stage every new text beside its file first, so that a full disk changes nothing; then swap them in."""
+    """Stage every new text beside its file, so that a full disk changes nothing; then swap in all, or none."""
     project, changes = plan.project, plan.changes
     for change in changes:
         _require_unchanged(change)
     _clear_staged(project)
     with open(project.local(_JOURNAL), "wb") as journal:
         journal.write(b"\0".join(os.fsencode(change.path) for change in changes))
+    undo: list[Change] = []
     try:
-        for step in (_stage, lambda change: _back_up(plan, change), _swap):
+        for step in (_stage, lambda change: _back_up(plan, change), lambda change: undo.append(_swap(change))):
             for change in changes:
                 try:
                     step(change)
@@ -78,6 +79,10 @@ def _write(plan: Plan) -> None:
                         "Free space, fix its permissions or close what holds it, then run the command again."
                     ) from error
     except BaseException:
+        for change in reversed(undo):  # The lock of a half-made install would not know which files we created.
+            with suppress(OSError, Refused, _Stale):
+                _stage(change)
+                _swap(change)
         for change in changes:
             _discard(project, staged_name(change.file))
         raise
@@ -117,12 +122,15 @@ def _back_up(plan: Plan, change: Change) -> None:
         plan.notices.append(f"The earlier {change.path} is saved as {plan.project.relative(copy)}")
 
 
-def _swap(change: Change) -> None:
+def _swap(change: Change) -> Change:
+    """Make a staged change, and return the change that takes it back."""
     _require_unchanged(change)
+    executable = os.access(change.file, os.X_OK)
     if change.after is None:
         os.remove(change.file)
     else:
         os.replace(staged_name(change.file), change.file)
+    return Change(change.path, change.file, change.after, change.before, executable)
 
 
 def _require_unchanged(change: Change) -> None:
@@ -139,7 +147,7 @@ def _clear_staged(project: Project) -> None:
 def _discard(project: Project, staged: str) -> None:
     with suppress(OSError):
         os.remove(staged)
-        prune(project, os.path.dirname(staged))
+    prune(project, os.path.dirname(staged))
 
 
 def prune(project: Project, folder: str) -> None:

@@ -29,16 +29,14 @@ def lasting_install() -> list[str]:
     return ["uv", "tool", "install", spec] if "archive-v" in sys.prefix else ["pipx", "install", spec]
 
 
-def plan_record(plan: Plan, *, wanted: bool = True) -> None:
+def plan_record(plan: Plan) -> None:
     """Record this interpreter under git's folder, where no commit can put a file, as the launcher's last resort."""
     repository = git.locate(plan.project.root)
     if repository is None or not os.access(repository.common_dir, os.W_OK):
         return
     plan.allow(RECORD, os.path.join(repository.common_dir, "wmk", "python"))
     recorded = os.fsdecode(plan.read_bytes(RECORD) or b"")
-    if not wanted:
-        plan.remove(RECORD)
-    elif not (is_temporary() and os.path.exists(recorded)):
+    if not (is_temporary() and os.path.exists(recorded)):
         plan.write_bytes(RECORD, os.fsencode(sys.executable))
 
 

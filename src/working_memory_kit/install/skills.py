@@ -51,10 +51,12 @@ def plan_new(plan: Plan, name: str) -> None:
         raise Refused(
             f'"{name}" cannot name a skill. Use up to 64 lower-case letters and digits, with hyphens between.'
         )
-    if name in SKILLS or os.path.lexists(plan.file(f"{TEAM_SKILLS}/{name}")):
+    text, script = f"{TEAM_SKILLS}/{name}/SKILL.md", f"{TEAM_SKILLS}/{name}/scripts/run.py"
+    if name in SKILLS or plan.read_bytes(text) is not None:
         raise Refused(f"There is already a skill named {name}. Choose another name.")
-    plan.write(f"{TEAM_SKILLS}/{name}/SKILL.md", templates.render("skills/new/SKILL.md.j2", name=name))
-    plan.write(f"{TEAM_SKILLS}/{name}/scripts/run.py", templates.source("skills/new/run.py"), executable=True)
+    if plan.read_bytes(script) is None:
+        plan.write(script, templates.source("skills/new/run.py"), executable=True)
+    plan.write(text, templates.render("skills/new/SKILL.md.j2", name=name))
 
 
 def _folders(choices: Choices, kind: str) -> list[str]:
