@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 EXTRAS = {"wmk": [], "python": [], "bench": [], "pytest": ["test"]}
-ALL_EXTRAS = ["test", "lint", "semantic"]
+ALL_EXTRAS = ["test", "lint", "installers", "semantic"]
 
 
 def prepare(extras: list[str]) -> None:

@@ -11,6 +11,7 @@ Keys = tuple[str | int, ...]
 
 _STRING = r'"(?:[^"\\\r\n]|\\.)*+"?'
 _SPACE = " \t\r\n"
+_WIDTH = 80
 
 
 class _Child(NamedTuple):
@@ -51,7 +52,8 @@ class Document:
         self._load(self.text[:start] + source + self.text[end:])
 
     def replace(self, keys: Keys, value: object) -> None:
-        self.replace_source(keys, self._dump(value, self._indent_at(self._span(keys)[0])))
+        label = f'"{keys[-1]}": ' if isinstance(keys[-1], str) else ""
+        self.replace_source(keys, self._dump(label, value, self._indent_at(self._span(keys)[0]))[len(label) :])
 
     def append(self, keys: Keys, value: object, name: str | None = None) -> None:
         """Add a last element to the array at keys or, given a name, a last member to the object there."""
@@ -63,7 +65,7 @@ class Document:
         indent = self._indent_at(children[-1].start) if children else outer + self._unit()
         label = "" if name is None else f"{json.dumps(name, ensure_ascii=False)}: "
         lead = newline_of(text) + indent if own_line else " "
-        new = lead + label + (self._dump(value, indent) if own_line else json.dumps(value, ensure_ascii=False))
+        new = lead + (self._dump(label, value, indent) if own_line else label + json.dumps(value, ensure_ascii=False))
         at = start + len(text[start : end - 1].rstrip(_SPACE))  # past any closing comment
         if not children:
             closing = text[at : end - 1] if at > start + 1 else newline_of(text) + outer
@@ -129,8 +131,16 @@ class Document:
             at = self._skip(plain, end, _SPACE + ",")
         return children
 
-    def _dump(self, value: object, indent: str) -> str:
-        return json.dumps(value, indent=self._unit(), ensure_ascii=False).replace("\n", newline_of(self.text) + indent)
+    def _dump(self, label: str, value: object, indent: str) -> str:
+        """A short list of strings goes on one line, as Prettier would put it."""
+
+        def joined(found: re.Match[str]) -> str:
+            line = found[1] + json.dumps(json.loads(found[2]), ensure_ascii=False)
+            return line if len(indent + line) < _WIDTH else found[0]
+
+        text = label + json.dumps(value, indent=self._unit(), ensure_ascii=False)
+        text = re.sub(rf"(?m)^(.*)(\[\n(?:\s*{_STRING},?\n)+\s*\])", joined, text)
+        return text.replace("\n", newline_of(self.text) + indent)
 
     def _unit(self) -> str:
         found = re.search(r'[\r\n]([ \t]+)"', self._plain)

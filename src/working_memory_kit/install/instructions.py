@@ -39,7 +39,8 @@ def wanted(plan: Plan, choices: Choices, survey: Survey) -> list[Wanted]:
         # A generator will copy the whole section here.
         others.append(Span(_target(plan, "CLAUDE.md"), section if sources else pointer, first=True))
     if "copilot" in clients:
-        others.append(Span(_target(plan, _COPILOT), pointer, first=True))
+        copied = sources and "rulesync" in survey.generators()
+        others.append(Span(_target(plan, _COPILOT), section if copied else pointer, first=True))
     # AGENTS.md comes last: whether to make a CLAUDE.md depends on its absence, also in the run after a kill.
     items: list[Wanted] = [span for span in others if plan.file(span.path) != plan.file(home)]
     items += [Span(home, section, opening=opening), *(Span(path, section) for path in sources)]

@@ -85,7 +85,10 @@ class _Editor:
         value: object = [entry.value] if entry.listed and rest else entry.value
         for key in reversed(rest[1:]):
             value = {key: value}
-        self.document.append(parent, value, rest[0] if rest else None)
+        if not rest and isinstance(value, str) and self._all_ours(parent):
+            self.document.replace(parent, [*self.document.get(parent), value])  # One line may no longer hold it.
+        else:
+            self.document.append(parent, value, rest[0] if rest else None)
         if entry not in self.ours:
             self.ours.append(entry)
 
@@ -133,6 +136,10 @@ class _Editor:
             self.document.replace_source(parent, source)
         elif parent:
             self._remove(parent)
+
+    def _all_ours(self, keys: Keys) -> bool:
+        ours = [entry.value for entry in self.ours if entry.keys == keys]
+        return not self.document.commented and all(value in ours for value in self.document.get(keys))
 
     def _get(self, keys: Keys) -> Any:
         with suppress(KeyError):
