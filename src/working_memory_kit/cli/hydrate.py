@@ -128,7 +128,10 @@ def _propose(project: Project, proposals: "list[Proposal]", write: bool, commit:
     elif new and commit:
         from working_memory_kit.hydrate.branch import commit_to_branch
 
-        report["branch"] = branch = commit_to_branch(project, new)
+        branch, notices = commit_to_branch(project, new)
+        report["branch"] = branch
+        for notice in notices:
+            complain(f"note: {notice}")
         outcome = f"They are on the branch {branch}, not pushed. Review them with `git show {branch}`."
     if not as_json:
         for proposal in new:

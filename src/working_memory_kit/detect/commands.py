@@ -1,12 +1,13 @@
 """How a project is built, tested and linted. All of a command comes from the registry, bar a plain folder name."""
 
 import re
-from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from working_memory_kit import registry
 from working_memory_kit.detect.files import has, is_plain, span
+from working_memory_kit.detect.folders import OWN, role
 from working_memory_kit.detect.packages import Package, beside
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
@@ -23,7 +24,7 @@ class Command(NamedTuple):
 def find_commands(project: Project, files: list[str], packages: list[Package]) -> list[Command]:
     """Return the root task runner's targets; for a purpose that it lacks, the command of each outermost package."""
     targets = _runner_targets(project, files)
-    offers = [_offers(group, packages, files) for group in _outermost(packages)]
+    offers = _outermost(packages, files)
     return [
         Command(purpose, line)
         for purpose in PURPOSES
@@ -44,24 +45,29 @@ def _runner_targets(project: Project, files: list[str]) -> dict[str, str]:
     return targets
 
 
-def _outermost(packages: list[Package]) -> list[Package]:
-    """Return one package for each family and folder, without those that an outer one speaks for."""
-    kept: list[Package] = []
-    for package in packages:
-        folder = package.manifest.folder
-        others = [other.manifest.folder for other in kept if other.family == package.family]
-        covered = any(not other or f"{folder}/".startswith(f"{other}/") for other in others)
-        silent = "script" in package.rules and not _own_offers(package, set(), [])
-        if not covered and not silent and is_plain(folder):
-            kept.append(package)
-    folders = Counter(package.family for package in kept)
-    return [package for package in kept if folders[package.family] <= _MOST_FOLDERS]
+def _outermost(packages: list[Package], files: list[str]) -> list[dict[str, str]]:
+    """Return the commands of each package that has some, unless an outer one of its family speaks for it."""
+    kept: dict[str, dict[str, dict[str, str]]] = {}  # by family, folder and purpose
+    own = [package for package in packages if role(package.manifest.folder) == OWN]
+    for package in own or packages:
+        folder = _home(package, files)
+        others = kept.setdefault(package.family, {})
+        covered = any(f"{folder}/".startswith(beside(other, "")) for other in others)
+        if not covered and is_plain(folder) and (offers := _offers(package, folder, packages, files)):
+            others[folder] = offers
+    return [offers for folders in kept.values() if len(folders) <= _MOST_FOLDERS for offers in folders.values()]
 
 
-def _offers(package: Package, packages: list[Package], files: list[str]) -> dict[str, str]:
-    folder = package.manifest.folder
-    if package.family == "dotnet" and any(path.endswith((".sln", ".slnx")) for path in _root_files(files)):
-        folder = ""
+def _home(package: Package, files: list[str]) -> str:
+    """Return the outermost folder with a file that gathers such packages, as a .NET solution does; else its own."""
+    endings = tuple(package.rules.get("gathered_by", "").split())
+    parts = package.manifest.folder.split("/")
+    above = ("/".join(parts[:depth]) for depth in range(len(parts)) if endings)
+    homes = (folder for folder in above if any(name.endswith(endings) for name in _names_in(files, folder)))
+    return next(homes, package.manifest.folder)
+
+
+def _offers(package: Package, folder: str, packages: list[Package], files: list[str]) -> dict[str, str]:
     below = (other for other in packages if other.manifest.path.startswith(beside(folder, "")))
     names = {name for other in below if other.family == package.family for name in other.manifest.names}
     prefix = "" if not folder else f'cd "{folder}" && ' if " " in folder else f"cd {folder} && "
@@ -75,7 +81,7 @@ def _own_offers(package: Package, names: set[str], files: list[str]) -> dict[str
     if "wrapper" in rules and has(files, beside(manifest.folder, rules["wrapper"])):
         offers = {purpose: f"./{rules['wrapper']} {line.partition(' ')[2]}" for purpose, line in offers.items()}
     for name, helper in reversed(registry.load("stacks")["helpers"].get(package.family, {}).items()):
-        if name in names or name in manifest.names:
+        if name in names or (name.endswith(".py") and has(files, beside(manifest.folder, name))):
             purpose, line = helper.split(": ")
             offers[purpose] = rules.get("run", "") + line
     scripts = manifest.table("scripts") | manifest.table("tasks") if "script" in rules else {}
@@ -85,10 +91,13 @@ def _own_offers(package: Package, names: set[str], files: list[str]) -> dict[str
     return offers
 
 
-def _root_files(files: list[str]) -> list[str]:
-    found, at = [], 0
-    while at < len(files):
-        top, slash, _ = files[at].partition("/")
-        found += [] if slash else [top]
-        at = span(files, f"{top}/").stop if slash else at + 1
-    return found
+def _names_in(files: list[str], folder: str) -> Iterator[str]:
+    """Yield the names of a folder's own files, stepping over its subfolders."""
+    prefix = beside(folder, "")
+    whole = span(files, prefix)
+    at = whole.start
+    while at < whole.stop:
+        name, slash, _ = files[at][len(prefix) :].partition("/")
+        if not slash:
+            yield name
+        at = span(files, f"{prefix}{name}/").stop if slash else at + 1

@@ -8,6 +8,7 @@ from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
 from working_memory_kit.project.text import line_number, to_lf
 
+SPLIT_REQUIREMENTS = "requirements/"  # pip's lists for the folder above: base.txt, dev.txt
 _XML = (".xml", ".csproj", ".fsproj", ".props")
 _DEPENDENCY_TABLES = ("dependencies", "dependency-groups", "require", "require-dev", "packages")
 
@@ -20,7 +21,7 @@ class Manifest(NamedTuple):
 
     @property
     def folder(self) -> str:
-        return self.path.rpartition("/")[0]
+        return self.path.removeprefix(SPLIT_REQUIREMENTS).rpartition("/")[0]
 
     def table(self, *keys: str) -> dict[str, Any]:
         """Return a nested table, or an empty one if it is missing or is something else."""

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from functools import cache
-from itertools import compress
+from itertools import chain, compress
 from operator import itemgetter
 from typing import NamedTuple
 
 from working_memory_kit import registry
-from working_memory_kit.detect.files import has
+from working_memory_kit.detect.files import has, span
 from working_memory_kit.detect.folders import ASIDE, TOOLING, role_of_file
-from working_memory_kit.detect.manifests import Manifest, read_manifest
+from working_memory_kit.detect.manifests import SPLIT_REQUIREMENTS, Manifest, read_manifest
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
 
@@ -64,14 +64,16 @@ def manifest_paths(files: list[str]) -> list[str]:
     tails = {kind[-_TAIL:] for kind in _readers()}
     # This is the one pass over every file, so it stays in C.
     likely = compress(files, map(tails.__contains__, map(itemgetter(slice(-_TAIL, None)), files)))
-    paths = sorted({path for path in likely if kind_of(path)}, key=lambda path: (path.count("/"), path))
+    candidates = chain(likely, files[span(files, SPLIT_REQUIREMENTS)])
+    paths = sorted({path for path in candidates if kind_of(path)}, key=lambda path: (path.count("/"), path))
     own = [path for path in paths if role_of_file(path) <= TOOLING]
     return own or [path for path in paths if role_of_file(path) == ASIDE]
 
 
 def kind_of(path: str) -> str:
     """Return the registry's word for a manifest, or "" for any other file."""
-    name = path.rpartition("/")[2]
+    is_split = path.startswith(SPLIT_REQUIREMENTS) and path.endswith(".txt")
+    name = "requirements.txt" if is_split else path.rpartition("/")[2]
     return next((kind for kind in (name, f"*.{name.rpartition('.')[2]}") if kind in _readers()), "")
 
 

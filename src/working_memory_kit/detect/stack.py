@@ -32,8 +32,8 @@ def detect_stack(project: Project, files: list[str]) -> Stack:
     packages, shells, problems = find_packages(project, files)
     counts = count_sources(files, [f"{project.memory_dir}/", *shells])
     languages = choose(counts, _default_languages(packages))
-    families = {known()[language].family for language in languages}
-    used = [package for package in packages if package.family in families]
+    families = dict.fromkeys(known()[language].family for language in languages)
+    used = [package for family in families for package in packages if package.family == family]
     # A lock file at the root shows a manager in use, if only for tooling such as git hooks.
     managed = [package for package in packages if not package.manifest.folder and has_sign(files, "", package.tool)]
     managers = dict.fromkeys(package.rules.get("id", package.tool) for package in (*used, *managed))

@@ -15,14 +15,15 @@ BRANCH = "wmk/hydrate"
 SUBJECT = "docs: hydrate the working memory"
 
 
-def commit_to_branch(project: Project, proposals: list[Proposal]) -> str:
-    """Return the branch that adds these entries, and nothing else, to HEAD. One that already does is reused."""
+def commit_to_branch(project: Project, proposals: list[Proposal]) -> tuple[str, list[str]]:
+    """Return the branch that adds these entries, and nothing else, to HEAD, and notices. An equal branch is reused."""
     if project.private:
         raise Refused("This install is private, so its notes stay out of git. Use --apply.")
     head = (git.ask(project.root, "rev-parse", "--verify", "--quiet", "HEAD") or "").strip()
     if not head:
         raise Refused("--commit needs a git repository with a commit to branch from. Make one, or use --apply.")
-    tree = _tree(project, head, _notes_with(project, head, proposals))
+    plan = Plan(project)
+    tree = _tree(project, head, _notes_with(plan, head, proposals))
     listing = _git(project, "for-each-ref", "--format=%(refname:lstrip=2) %(tree) %(parent)", "refs/heads")
     branches = {name: rest for name, *rest in map(str.split, listing.splitlines())}
     first = BRANCH.replace("/", "-") if "wmk" in branches else BRANCH  # git cannot hold both `a` and `a/b`
@@ -32,12 +33,12 @@ def commit_to_branch(project: Project, proposals: list[Proposal]) -> str:
         lines = "".join(f"- {each.draft.kind}: {each.draft.title} ({each.findings[0].source})\n" for each in proposals)
         commit = _git(project, "commit-tree", tree, "-p", head, stdin=f"{SUBJECT}\n\n{lines}".encode())
         _git(project, "branch", "--no-track", name, commit)
-    return name
+    return name, plan.notices
 
 
-def _notes_with(project: Project, head: str, proposals: list[Proposal]) -> dict[str, bytes]:
+def _notes_with(plan: Plan, head: str, proposals: list[Proposal]) -> dict[str, bytes]:
     """Return the notes that change when the entries are added to their committed text, not to the user's edits."""
-    plan, committed = Plan(project), {}
+    project, committed = plan.project, {}
     for note in list_notes(project, adrs=False):
         path = project.relative(plan.file(note.path))
         try:
@@ -47,7 +48,13 @@ def _notes_with(project: Project, head: str, proposals: list[Proposal]) -> dict[
         plan.write_bytes(path, committed[path])
     plan_proposals(plan, proposals)
     after = {path: plan.read_bytes(path) for path in (*committed, *(change.path for change in plan.changes))}
-    return {path: data for path, data in after.items() if data and data != committed.get(path)}
+    changed = {path: data for path, data in after.items() if data and data != committed.get(path)}
+    if any(committed.get(path) == b"" for path in changed):
+        plan.notices.append(
+            f"{project.memory_dir}/ is not committed yet, so the branch will clash with it in a merge. "
+            "Commit it and run this again, or use --apply."
+        )
+    return changed
 
 
 def _tree(project: Project, head: str, files: dict[str, bytes]) -> str:

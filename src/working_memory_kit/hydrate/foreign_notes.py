@@ -1,45 +1,28 @@
 """Other tools' note formats, read as drafts: a memory bank's sections, and files of one fact each."""
 
 import re
-from itertools import pairwise
 from typing import NamedTuple
 
-from working_memory_kit.edit.markdown import blocks, front_matter_lines, hidden
+from working_memory_kit.edit.markdown import front_matter_lines, hidden
+from working_memory_kit.hydrate.bank_sections import STAMP, Section, decisions, said, topics
 from working_memory_kit.hydrate.wording import prose
 from working_memory_kit.memory.draft import Draft
-from working_memory_kit.memory.titles import split_date
+from working_memory_kit.memory.titles import title_of_item
 
 _BANK_FILES = {
     "projectbrief": "overview",
     "productcontext": "overview",
     "techcontext": "overview",
-    "progress": "overview",
-    "activecontext": "overview",
     "systempatterns": "convention",
     "decisionlog": "decision",
 }
-# Under these headings a decision goes on; they do not start another.
-_PARTS = re.compile(
-    r"(?i)\W*(?:rationale|implementation(?: details)?|context|consequences|implications|alternatives)\W*"
-)
-_STAMP = re.compile(r"(?:[-*] +)?\[?(\d{4}-\d\d-\d\d)(?:[ T][\d:]+)?\]? *[-–:] *(.+)")  # how Roo opens a log entry
-_STOCK_LINE = re.compile(
-    r"(?i)\s*(?:[-*]+|this file (?:records|documents|tracks|provides) .*|it is optional, but recommended .*"
-    r"|.* - log of updates made.*)?\s*"
-)
+_DATE_FIELD = re.compile(r"(?im)^[-* ]*date\W+(\d{4}-\d\d-\d\d)")
 
 
 class Piece(NamedTuple):
     draft: Draft
     source: str  # `file:line`
     lines: range  # 1-based: all that it was made from
-
-
-class _Start(NamedTuple):
-    at: int  # 0-based
-    body: int
-    title: str
-    date: str = ""
 
 
 def bank_kind(path: str) -> str:
@@ -49,7 +32,8 @@ def bank_kind(path: str) -> str:
 
 def read_fact(label: str, text: str) -> list[Piece]:
     """The title is the opening heading, else the front matter's name, else the file's."""
-    lines, skipped = text.split("\n"), front_matter_lines(text)
+    lines = text.split("\n")
+    skipped = _front_lines(text)
     front = _front_matter(lines[:skipped])
     body = "\n".join(lines[skipped:]).strip()
     title = _spaced(front.get("title") or front.get("name") or _stem(label))
@@ -64,56 +48,38 @@ def read_fact(label: str, text: str) -> list[Piece]:
 
 def read_bank_file(label: str, text: str) -> list[Piece]:
     """Return an entry for each section that holds more than its template."""
-    skipped = front_matter_lines(text)
+    skipped = _front_lines(text)
     lines = [""] * skipped + text.split("\n")[skipped:]
-    kind, topic = bank_kind(label) or "overview", _spaced(_stem(label))
-    starts = [_Start(0, 0, ""), *_starts(lines, kind), _Start(len(lines), 0, "")]
-    pieces = []
-    for start, following in pairwise(starts):
-        body = lines[start.body : following.at]
-        said = [line for line in body if not _STOCK_LINE.fullmatch(line) and not line.startswith("#")]
-        if not said and not start.date:
-            continue
-        title = start.title
-        if kind == "decision" and title.lower().strip("*: ") == "decision":  # Roo's template: the next line names it
-            title = said[0].strip("-* ")
-        elif kind != "decision" or not title:
-            title = f"{topic}: {title}" if title and title.lower() != topic.lower() else topic
-        stamp = _STAMP.fullmatch(title)
-        date, title = (stamp[1], stamp[2]) if stamp else (start.date, title)
-        short = title if len(title) <= 120 else prose(title, 100)
-        words = "\n".join([title, "", *body] if short != title else body) if said or short != title else ""
-        draft = _draft(kind, short, words, label)._replace(date=date)
-        pieces.append(Piece(draft, f"{label}:{start.at + 1}", range(start.at + 1, following.at + 1)))
-    return pieces
-
-
-def _starts(lines: list[str], kind: str) -> list[_Start]:
-    text = "\n".join(lines)
-    headings = [
-        (int(opening.tag[1]), _Start(opening.map[0], opening.map[1], content.content))
-        for opening, content in pairwise(blocks(text))
-        if opening.type == "heading_open" and opening.map and not opening.level and content.content
+    kind, topic = bank_kind(label) or "fact", _spaced(_stem(label))
+    sections = decisions(lines) if kind == "decision" else topics(lines)
+    ends = [*(section.at for section in sections[1:]), len(lines)]
+    return [
+        Piece(_section_draft(kind, topic, section, label), f"{label}:{section.at + 1}", range(section.at + 1, end + 1))
+        for section, end in zip(sections, ends, strict=True)
+        if said(section.body) or STAMP.match(section.title)
     ]
+
+
+def _section_draft(kind: str, topic: str, section: Section, label: str) -> Draft:
+    body = "\n".join(section.body)
     if kind != "decision":
-        return [start for level, start in headings if level <= 2]
-    starts = [start for level, start in headings if level <= 3 and not _PARTS.fullmatch(start.title)]
-    # Under a dated heading, "Decision" is one more part.
-    starts = [
-        start
-        for before, start in pairwise([_Start(0, 0, ""), *starts])
-        if not (start.title.lower() == "decision" and (split_date(before.title)[0] or _STAMP.match(before.title)))
-    ]
-    code = {at for block in hidden(text) for at in range(block.start, block.end)}
-    stamps = ((at, _STAMP.fullmatch(line)) for at, line in enumerate(lines) if at not in code)
-    return sorted(
-        starts
-        + [
-            _Start(at, at + 1, found[2], found[1])
-            for at, found in stamps
-            if found and not _STOCK_LINE.fullmatch(lines[at])
-        ]
-    )
+        named = section.title and section.title.lower() != topic.lower()
+        return _draft(kind, f"{topic}: {section.title}" if named else topic, body, label)
+    opening = section.title or said(section.body)[0].strip()
+    stamp = STAMP.match(opening)
+    whole = re.sub(r"(?i)^decision: +", "", opening[stamp.end() if stamp else 0 :]).replace("**", "")
+    title = title_of_item(whole)
+    if section.title and title != whole.rstrip("."):
+        body = f"{whole}\n\n{body}"
+    dated = stamp or _DATE_FIELD.search(body)
+    return _draft(kind, title, body, label)._replace(date=dated[1] if dated else "")
+
+
+def _front_lines(text: str) -> int:
+    """Return where the front matter ends, also if blank lines come before it."""
+    rest = text.lstrip()
+    count = front_matter_lines(rest) if re.match(r"---\s+[\w-]+:", rest) else 0
+    return count and count + text.count("\n", 0, len(text) - len(rest))
 
 
 def _front_matter(lines: list[str]) -> dict[str, str]:
@@ -123,7 +89,14 @@ def _front_matter(lines: list[str]) -> dict[str, str]:
 
 
 def _draft(kind: str, title: str, body: str, label: str) -> Draft:
-    return Draft(kind, title, body, (("source", f"imported from {prose(label)}"),))
+    """A code fence that the file's end closed is closed here, and the rules between sections go."""
+    lines = body.split("\n")
+    if (blocks := hidden(body)) and not blocks[-1].closed and blocks[-1].kind == "code":
+        openers = re.finditer(r"`{3,}|~{3,}", lines[blocks[-1].start])
+        lines += [" " * opener.start() + opener[0] for opener in openers][:1]
+    while lines and not lines[-1].strip("-*_ \t"):
+        lines.pop()
+    return Draft(kind, title, "\n".join(lines).strip("\n"), (("source", f"imported from {prose(label)}"),))
 
 
 def _stem(path: str) -> str:

@@ -29,7 +29,11 @@ class Commit(NamedTuple):
 
 
 def headline(subject: str) -> str:
-    bare = re.sub(r"^(?:\W{1,3} )?(?:(?:\[[^]]*\]|[A-Z]+-\d+:?|[\w/.-]+(?:\([^)]*\))?!?:) +)*", "", subject)
+    bare = re.sub(
+        r"^(?:\W{1,3} )?(?:(?:\[[^]]*\]|[A-Z]+-\d+:?|[\w/.-]+(?:\([^)]*\))?!?:) +)*",
+        "",
+        subject,
+    )
     return re.sub(r"(?: *\(#\d+\))+$", "", bare).rstrip(". ")
 
 
@@ -55,9 +59,17 @@ def touched(project: Project, commits: list[Commit]) -> dict[str, list[str]]:
     return {full[:10]: list(filter(None, paths)) for full, *paths in records}
 
 
-def patches(project: Project, paths: list[str]) -> dict[str, str]:
-    """Return the changed lines of some files, by commit."""
-    options = ("--no-merges", "-2000", "--patch", "--unified=0", "--diff-filter=M", "--format=%x00%H")
+def patches(project: Project, paths: list[str], oldest: Commit) -> dict[str, str]:
+    """Return the changed lines of some files, by commit, back to about the day of the oldest one that matters."""
+    options = (
+        "--no-merges",
+        "-2000",
+        f"--since={oldest.date}T00:00:00+14:00",
+        "--patch",
+        "--unified=0",
+        "--diff-filter=M",
+        "--format=%x00%H",
+    )
     output = _log(project, *options, "--", *paths) if paths else ""
     return {record[:10]: record for record in output.split("\0")[1:]}
 

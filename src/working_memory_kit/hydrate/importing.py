@@ -37,19 +37,19 @@ def read_source(path: str, project: Project) -> Source:
     if not os.path.exists(path):
         raise Refused(f"{path} does not exist. Give the folder of a memory bank, or of Markdown memories.")
     single = not os.path.isdir(path)
+    if single and not path.lower().endswith(".md"):
+        raise Refused(f"{path} is not a Markdown file. Give one that ends in .md, or a folder of them.")
     origin = Project(os.path.dirname(os.path.realpath(path)) if single else path)
     if os.path.join(origin.root, "").startswith(os.path.join(project.real(project.memory_dir), "")):
         raise Refused(f"{path} is this project's own memory. Give another tool's folder.")
     files = [os.path.basename(os.path.realpath(path))] if single else _markdown_files(origin, path)
-    is_bank = any(bank_kind(file) for file in files) and (single or sum(bool(bank_kind(file)) for file in files) > 1)
-    is_bank = is_bank or any(home in f"{origin.root}/{files[0]}" for home in _HOMES[:2])
     source = Source([], [], [])
     for file in files:
         # Named by its folder alone, since the whole path may tell who the user is.
         label = file if "/" in file else f"{os.path.basename(origin.root)}/{file}"
         try:
             text = origin.read(file)
-            _read_file(source, label, to_lf(text.content) if text else "", is_bank)
+            _read_file(source, label, to_lf(text.content) if text else "")
         except Refused as refusal:
             source.refused.append(str(refusal))
     return source._replace(pieces=_with_distinct_titles(source.pieces))
@@ -92,7 +92,7 @@ def _looks_like_notes(folder: str) -> bool:
     ) > len(names)
 
 
-def _read_file(source: Source, label: str, text: str, is_bank: bool) -> None:
+def _read_file(source: Source, label: str, text: str) -> None:
     name = label.rpartition("/")[2].lower()
     if "activecontext" in re.sub(r"[-_]", "", name):
         source.skipped.append(f"{label} is one person's current focus. Copy what still holds with `wmk focus`.")
@@ -100,7 +100,7 @@ def _read_file(source: Source, label: str, text: str, is_bank: bool) -> None:
         source.skipped.append(f"{label} only describes or lists the others.")
     else:
         # A hand-kept MEMORY.md has many topics, as a bank's file has.
-        pieces = read_bank_file(label, text) if is_bank or name == "memory.md" else read_fact(label, text)
+        pieces = read_bank_file(label, text) if bank_kind(name) or name == "memory.md" else read_fact(label, text)
         secrets = find_secrets(text)
         for piece in pieces:
             if secret := next((secret for secret in secrets if secret.line in piece.lines), None):

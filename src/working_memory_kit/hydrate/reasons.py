@@ -29,7 +29,7 @@ def reason(commit: Commit, about: tuple[str, ...] = ()) -> str:
     """Return up to three sentences that say why; "" for none. With `about`, each must name one of those words."""
     said = [
         sentence
-        for sentence in sentences(_NOT_PROSE.sub("\n", commit.body))
+        for sentence in sentences(_NOT_PROSE.sub("\n", _own_part(commit)))
         if _is_statement(sentence)
         and commit.headline.lower() != sentence.lower().rstrip(".")
         and (not about or any(names(sentence, word) for word in about))
@@ -37,6 +37,12 @@ def reason(commit: Commit, about: tuple[str, ...] = ()) -> str:
     weighty = [sentence for sentence in said if weight(sentence)]
     chosen = said if len(said) <= 3 else weighty[:3] or said[:2]
     return prose(joined(chosen), 480)
+
+
+def _own_part(commit: Commit) -> str:
+    """A squashed pull request lists its commits as `* subject`. What follows the later ones is about other things."""
+    parts = re.split(r"(?:^|\n\n)\* .*(?=\n\n|$)", commit.body)
+    return "\n\n".join(parts[:2]) if re.search(r"\(#\d+\)$", commit.subject) else commit.body
 
 
 def weight(text: str) -> int:

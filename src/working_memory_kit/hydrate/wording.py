@@ -9,13 +9,15 @@ _LONGEST_INPUT = 4000
 def prose(text: str, limit: int = 400) -> str:
     """Return text as one line with no markup that could hide or restructure a note, cut after a sentence if it can."""
     line = " ".join("".join(char if char.isprintable() else " " for char in text[:_LONGEST_INPUT]).split())
+    line = re.sub(r"(?<=://)[^\s/:]*:\S*@", "", line)  # A URL's user and password go, however they look.
     line = re.sub(r"<?\b[\w.+-]+@[\w-]+\.[a-z][\w.]*>?", "(address)", re.sub(r"`{2,}", "`", line))
     if len(line) > limit:
         whole = re.match(r".{40,}[.!?](?= )", line[:limit])
         line = whole[0] if whole else line[:limit].rpartition(" ")[0] + "…"
     pieces = (line.replace("`", "") if line.count("`") % 2 else line).split("`")
     pieces[::2] = [re.sub(r"\\?([<*])|!(?=\[)", lambda found: "\\" + found[0][-1], piece) for piece in pieces[::2]]
-    return "`".join(pieces).lstrip("#>~=|-+ ")
+    line = "`".join(pieces).lstrip("#>~=|-+ ")
+    return re.sub(r"^(\d+(?=[.)](?: |$))|(?=[_ ]+$|\[[^]]*\]:))", r"\1\\", line) if line else ""
 
 
 def sentences(text: str) -> list[str]:

@@ -8,7 +8,7 @@ from working_memory_kit.detect.files import has
 from working_memory_kit.detect.folders import OWN, role_of_file
 from working_memory_kit.detect.stack import is_manifest
 from working_memory_kit.hydrate.evidence import Evidence, Finding, Reader, history
-from working_memory_kit.hydrate.history import Commit, patches, touched
+from working_memory_kit.hydrate.history import MAX_COMMITS, Commit, patches, touched
 from working_memory_kit.hydrate.reasons import reason, weight
 from working_memory_kit.hydrate.tools import rivals
 from working_memory_kit.hydrate.wording import code, names, prose, sentences
@@ -30,6 +30,7 @@ _DEPENDENCY = re.compile(
         (?:\ ?[<>=~]=|[<>]\d|['"],?$|$|\ =\ (?:"[\^~=*\d]|\{)|:\ +\^?\d)
     )"""
 )
+_VAGUE = {"api", "core", "client", "common", "sdk", "go", "types", "utils"}  # ends of module paths, and plain words
 _QUOTED = re.compile(r"""["']([A-Za-z][\w.-]*)""")
 _SWAPS = re.compile(r"(?i)\b(?:replac\w+|swap\w*|switch\w*|migrat\w+|mov\w+|port\w*|instead of|in favou?r of)\b|->|→")
 _CHOOSES = re.compile(
@@ -75,9 +76,12 @@ def _swaps(evidence: Evidence) -> Iterator[Swap]:
     """Yield, newest first, each swap that still holds: the new library is in use today, and the old one is not."""
     manifests = [package.manifest for package in evidence.packages]
     today = {name for manifest in manifests for name in manifest.names}
-    changes = patches(evidence.project, [manifest.path for manifest in manifests])
+    commits = evidence.lately(MAX_COMMITS)
+    changes = patches(
+        evidence.project, [manifest.path for manifest in manifests], min(commits, key=lambda commit: commit.date)
+    )
     settled: set[str] = set()
-    for commit in (commit for commit in evidence.commits if commit.id in changes and not commit.by_bot):
+    for commit in (commit for commit in commits if commit.id in changes and not commit.by_bot):
         before, after = _dependencies(changes[commit.id])
         gone, come = sorted(before - after - today - settled), sorted((after - before) & today - settled)
         pairs = ((old, new) for old in gone[:50] for new in come[:50])
@@ -85,7 +89,7 @@ def _swaps(evidence: Evidence) -> Iterator[Swap]:
         if pair and not commit.subject.lower().startswith("revert"):
             settled.update(pair)
             both = tuple(map(_short, pair))
-            on_topic = any(names(commit.subject, name) for name in both) or len(gone) * len(come) == 1
+            on_topic = any(names(commit.subject, name) for name in both) or _SWAPS.search(commit.subject)
             yield Swap(commit, *pair, reason(commit, () if on_topic else both))
 
 
@@ -107,7 +111,7 @@ def _is_swap(commit: Commit, old: str, new: str, pairings: int) -> bool:
         return True
     if pairings == 1 and any(names(commit.subject, f"{word} {new}") for word in ("to", "with", "use")):
         return bool(_SWAPS.search(commit.subject)) or names(commit.body, old)
-    return names(commit.subject, old) and names(commit.subject, new)
+    return names(commit.headline, old) and names(commit.headline, new) and _VAGUE.isdisjoint((old, new))
 
 
 def _short(name: str) -> str:

@@ -16,6 +16,11 @@ _FILES = (".gitlab-ci.yml", ".circleci/config.yml", ".travis.yml", "azure-pipeli
 _SCRIPT_KEYS = {"run", "script", "command", "commands", "bash"}
 _NOT_A_CHECK = re.compile(r"(?i)release|publish|deploy|nightly|bench|codeql|docs|pages|docker|label|copilot|fuzz")
 _PREPARES = re.compile(r"(?<![\w.-])(?:install|add|update|setup|deps|publish|merge-reports|--version|--fix|--write)\b")
+# An option that only CI can fill in, the version in a name such as `php${{ matrix.php }}`, and a credential.
+_LEFT_OUT = re.compile(
+    r" -[\w.-]+=\$\{\{[^}\n]*\}\}(?!\S)|(?:(?<=\bphp)|(?<=\bpython))\$\{\{[^}\n]*\}\}"
+    r"|(?<!\S)(?=[\w-]*=)[\w-]*(?i:token|secret|passw|key)[\w-]*=[^\s'\"]+ ?"
+)
 _MOST_COMMANDS = 8
 
 
@@ -70,6 +75,7 @@ def _commands(values: list[Scalar]) -> Iterator[tuple[str, str, int]]:
         if "pushd" in script:
             continue  # Its commands run in folders that only the shell knows.
         script = re.sub(r"\$\{\{ *env\.(\w+) *\}\}", lambda found: constants.get(found[1], found[0]), script)
+        script = _LEFT_OUT.sub("", script)
         folder = next((folders[keys[:end]] for end in range(len(keys), -1, -1) if keys[:end] in folders), "")
         for found in re.finditer(r"(?:.*\\\n)*.+", script):  # A backslash continues a line.
             line, at = found[0].replace("\\\n", " "), script.count("\n", 0, found.start())

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from working_memory_kit import registry
@@ -15,6 +15,10 @@ from working_memory_kit.hydrate.yaml_scalars import scalars
 _MOST_READ = 200  # files of one format
 _MOST_PLACES = 3  # entries for one format
 _DATA = (".json", ".yaml", ".yml")
+_NOT_CURRENT = re.compile(r"(?i)(?<![a-z])(?:(?:gen|generated)[/.]|(?:old|legacy|archived?|deprecated)[/_-])")
+_MIGRATION = re.compile(
+    r"(?i)((?:.*/)?(?:[\w-]*migrat(?:e|ions?)|alembic/versions|drizzle))/(?:[^/]+/)?(?:v?\d|[\da-f]{12}_)"
+)
 _GENERATED = re.compile(r"(?i)do not edit|auto-?generated|@generated")
 
 
@@ -25,39 +29,42 @@ class Schema(NamedTuple):
 
 
 def _pointers(title: str, advice: str, schemas: list[Schema], fewest: int = 0) -> Iterator[Finding]:
-    """Yield one finding for each of the largest places that hold some schemas. Copies of a schema are left out."""
+    """Yield one finding for each of the largest places that define at least some names."""
+    places = sorted(_places(schemas).items(), key=lambda place: -sum(len(schema.names) for schema in place[1]))
+    for folder, group in places[:_MOST_PLACES]:
+        group.sort(key=lambda schema: -len(schema.names))
+        first, defined = group[0], [name for schema in group for name in schema.names]
+        if len(defined) < fewest:
+            return
+        place = f"{folder}/" if group[1:] and folder else first.path
+        globs = {schema.path for schema in group}
+        if group[3:]:
+            below = f"{folder}/**/" if folder else ""
+            globs = {f"{below}*{posixpath.splitext(path)[1]}" for path in globs}
+        statement = f"Defines {listing(defined, 6)}. {advice}".strip() if defined else advice
+        source, scope = f"{first.path}:{first.line}", tuple(sorted(globs))
+        yield Finding(
+            "contract", f"{title} in {code(place)}", statement, source, applies_to=scope, marks=(place.rstrip("/"),)
+        )
+
+
+def _places(schemas: list[Schema]) -> dict[str, list[Schema]]:
+    """Group schemas by the folder that is their home. Copies of a schema are left out."""
     places: dict[str, list[Schema]] = {}
     seen: set[str] = set()
     for schema in schemas:
-        if schema.names and seen.issuperset(schema.names):
-            continue
-        seen.update(schema.names)
-        folder = posixpath.dirname(schema.path)
-        home = re.match(r"(?:.*?/)?(?:protos?|schemas?|models|graphql)(?=/|$)", folder)
-        places.setdefault(home[0] if home else schema.path if len(schemas) <= _MOST_PLACES else folder, []).append(
-            schema
-        )
-    for folder, group in sorted(places.items(), key=lambda place: -sum(len(s.names) for s in place[1]))[:_MOST_PLACES]:
-        first = max(group, key=lambda schema: len(schema.names))
-        place = f"{folder}/" if group[1:] and folder else first.path
-        globs = [schema.path for schema in group]
-        if group[3:]:
-            globs = sorted({posixpath.join(folder, "**", "*" + posixpath.splitext(path)[1]) for path in globs})
-        defined = [name for schema in (first, *group) for name in schema.names]
-        statement = (
-            f"{code(place)} defines {listing(defined, 6)}. {advice}" if defined else f"See {code(place)}. {advice}"
-        )
-        if len(defined) - len(first.names) < fewest:
-            return
-        source = f"{first.path}:{first.line}"
-        yield Finding(
-            "contract",
-            f"{title} in {code(place)}",
-            statement.strip(),
-            source,
-            applies_to=tuple(globs),
-            marks=(place.rstrip("/"),),
-        )
+        if not (schema.names and seen.issuperset(schema.names)):
+            seen.update(schema.names)
+            folder = posixpath.dirname(schema.path)
+            home = re.match(r"(?:.*?/)?(?:protos?|schemas?|models?|entity|entities|graphql)(?=/|$)", folder)
+            place = home[0] if home else schema.path if len(schemas) <= _MOST_PLACES else folder
+            places.setdefault(place, []).append(schema)
+    return places
+
+
+def _current(paths: Iterable[str]) -> list[str]:
+    """Return the files nearest the root, without those that are generated or retired."""
+    return by_depth(path for path in paths if not _NOT_CURRENT.search(path))[:_MOST_READ]
 
 
 def _reader(
@@ -66,7 +73,7 @@ def _reader(
     def read(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
         return _pointers(title, advice, [schema for path in paths if (schema := evidence.parse(path, parser))])
 
-    return Reader(title, lambda evidence: by_depth(sources(evidence))[:_MOST_READ], read)
+    return Reader(title, lambda evidence: _current(sources(evidence)), read)
 
 
 def _own(*endings: str) -> Callable[[Evidence], list[str]]:
@@ -112,7 +119,7 @@ def _declarations(*keywords: str) -> Callable[[str, str], Schema | None]:
     """Return a parser for a language of `keyword Name { ... }` blocks. Names of the earlier keywords come first."""
 
     def parse(path: str, text: str) -> Schema | None:
-        noise = r'(?s)""".*?"""|"(?:[^"\\\n]|\\.)*"|/\*.*?\*/|(?://|#)[^\n]*'
+        noise = r'(?s)""".*?"""|"(?:[^"\\\n]|\\.)*+"?|/\*.*?(?:\*/|\Z)|(?://|#)[^\n]*'
         bare = re.sub(noise, lambda found: "\n" * found[0].count("\n"), text)
         _require_balance(path, bare)
         found = [
@@ -140,15 +147,8 @@ def _require_balance(path: str, text: str) -> None:
 def _migration_folders(evidence: Evidence) -> dict[str, list[str]]:
     folders: dict[str, list[str]] = {}
     for path in evidence.paths((".sql", ".py", ".rb", ".exs", ".php", ".ts", ".js", ".cs"), OWN):
-        home = "migrat" in path.lower() or "alembic" in path or "drizzle" in path
-        pattern = (
-            r"(?i)(.*(?:^|/)(?:[\w-]*migrat(?:e|ions?)|alembic/versions|drizzle))/(?:[^/]+/)?(?:v?\d|[\da-f]{12}_)"
-        )
-        if (
-            home
-            and (found := re.match(pattern, path))
-            and not re.search(r"(?:\b|_)(?:old|legacy|archived?)(?:\b|_)", found[1])
-        ):
+        likely = "migrat" in path.lower() or "alembic" in path or "drizzle" in path
+        if likely and (found := _MIGRATION.match(path)) and not _NOT_CURRENT.search(f"{found[1]}/"):
             folders.setdefault(found[1], []).append(path)
     return dict(sorted(folders.items(), key=lambda item: -len(item[1]))[: 2 * _MOST_PLACES])
 
@@ -166,7 +166,7 @@ def _model_files(evidence: Evidence) -> list[str]:
     rules = registry.load("hydrate")["models"]
     places = set(rules["places"].split())
     endings = tuple(ending for kind in rules["kinds"].values() for ending in kind["files"].split())
-    return by_depth(path for path in evidence.paths(endings, OWN) if places & _places_of(path))[:_MOST_READ]
+    return _current(path for path in evidence.paths(endings, OWN) if places & _places_of(path))
 
 
 def _places_of(path: str) -> set[str]:
@@ -187,7 +187,7 @@ def _models(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
             and _places_of(path) & set(kind.get("places", rules["places"]).split())
             for match in re.finditer(kind["pattern"], text, re.MULTILINE)
         ]
-        if found and not _GENERATED.search(text[:500]) and ".gen." not in path:
+        if found and not _GENERATED.search(text[:500]):
             line = text.count("\n", 0, found[0].start()) + 1
             schemas.append(Schema(path, line, [match[match.lastindex or 0] for match in found]))
     # A few types are the data model of a small project, and a detail of a large one.

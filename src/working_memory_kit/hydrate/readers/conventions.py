@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from working_memory_kit import registry
-from working_memory_kit.detect.files import has, matches
+from working_memory_kit.detect.files import has, matches, span
 from working_memory_kit.detect.folders import OWN, TESTS, role
 from working_memory_kit.detect.languages import known
 from working_memory_kit.detect.packages import beside
@@ -65,7 +65,12 @@ def _linters(evidence: Evidence, _: list[str]) -> Iterator[Finding]:
 
 def _test_layouts(evidence: Evidence) -> dict[str, tuple[str, str]]:
     """Map one example of each layout that most of a language's tests follow to its name pattern and its folder."""
-    languages = {f".{ending}": key for key, language in known().items() for ending in language.extensions}
+    languages = {
+        f".{ending}": key
+        for key, language in known().items()
+        if language.family != "glue"
+        for ending in language.extensions
+    }
     layouts: dict[str, dict[tuple[str, str], list[str]]] = {}
     for folder, names in evidence.folders.items():
         if role(folder) > TESTS:
@@ -82,9 +87,16 @@ def _test_layouts(evidence: Evidence) -> dict[str, tuple[str, str]]:
     everything = sum(len(paths) for options in layouts.values() for paths in options.values())
     for options in layouts.values():
         layout, paths = max(options.items(), key=lambda option: len(option[1]))
-        if len(paths) >= max(_FEWEST_TESTS, _USUAL * sum(map(len, options.values())), everything / 10):
+        common = len(paths) >= max(_FEWEST_TESTS, _USUAL * sum(map(len, options.values())), everything / 10)
+        if common and (layout[1] or 2 * sum(_lies_beside_its_code(evidence, path) for path in paths) > len(paths)):
             usual[by_depth(paths)[0]] = layout
     return usual
+
+
+def _lies_beside_its_code(evidence: Evidence, test: str) -> bool:
+    folder, _, name = test.rpartition("/")
+    stem = re.sub(r"^test[_-]|[._-]?(?:[Tt]est|[Ss]pec)s?$", "", name.rpartition(".")[0])
+    return any(path != test for path in evidence.files[span(evidence.files, beside(folder, f"{stem}."))])
 
 
 def _tests(evidence: Evidence, _: list[str]) -> Iterator[Finding]:

@@ -13,6 +13,7 @@ from working_memory_kit.edit.markdown import blocks, front_matter_lines
 from working_memory_kit.hydrate.evidence import Evidence, Finding, Reader, by_depth, cite
 from working_memory_kit.hydrate.wording import code, listing, prose
 from working_memory_kit.hydrate.yaml_scalars import scalars
+from working_memory_kit.project.secrets import find_secrets
 
 PURPOSE = "What This Is"  # the overview's own heading, so that the entry fills it
 
@@ -44,10 +45,16 @@ def _purpose(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
         for table in (manifest.data, manifest.table("project"), manifest.table("package")):
             if isinstance(text := table.get("description"), str):
                 found.append((text, cite(manifest.path, manifest.text, "description")))
-    for text, source in found:
-        if (len(text.split()) >= 4 or (not text.isascii() and len(text) > 15)) and not _NOT_A_PURPOSE.match(text):
+    usable = [item for item in found if not _NOT_A_PURPOSE.match(item[0]) and not find_secrets(item[0])]
+    # A slogan says less than the sentence after it.
+    for text, source in sorted(usable, key=lambda item: _length(item[0]) < 6)[:1]:
+        if _length(text) >= 4:
             yield Finding("overview", PURPOSE, prose(text, 300), source)
-            return
+
+
+def _length(text: str) -> int:
+    """Count words, also in scripts that put no space between them."""
+    return len(text.split()) + sum(char >= "\u0e00" and char.isalpha() for char in text) // 2
 
 
 def _opening(readme: str) -> Iterator[tuple[str, int]]:
@@ -64,6 +71,7 @@ def _opening(readme: str) -> Iterator[tuple[str, int]]:
                 return
         elif token.map and (token.type == "html_block" or before.type == "paragraph_open"):
             text = re.sub(r"(?s)<!--.*?-->|<h\d.*?</h\d>|!\[[^]]*\](?:\([^)]*\)|\[[^]]*\])", "", token.content)
+            text = re.sub(r"<(http[^\s>]+)>(?!`)", r"\1", text)
             unlinked = re.sub(r"(?s)\[[^]]*\](?:\([^)]*\)|\[[^]]*\])|<a .*?</a>|<[^>]*>|http\S+|&\w+;", "", text)
             text = re.sub(r"\[([^]]*)\](?:\([^)]*\)|\[[^]]*\])?", r"\1", text)
             text = re.sub(r" ?<[^>]*>`_+|<[^>]*>|\*+|(?<!\w)_|_(?!\w)", "", text.replace("<br", " <br")).strip()
@@ -136,9 +144,20 @@ def _programs(evidence: Evidence, manifest: Manifest) -> Iterator[tuple[str, str
         if has(evidence.files, path := beside(manifest.folder, str(target).removeprefix("./"))):
             yield str(name), path, cite(manifest.path, manifest.text, str(target))
     if manifest.path.endswith("go.mod"):
-        for path in evidence.files[span(evidence.files, beside(manifest.folder, "cmd/"))]:
-            if path.endswith("/main.go") and path.split("/")[-3:-2] == ["cmd"]:
-                yield path.split("/")[-2], path, cite(path, evidence.text(path), "func main(")
+        yield from _go_programs(evidence, manifest)
+
+
+def _go_programs(evidence: Evidence, manifest: Manifest) -> Iterator[tuple[str, str, str]]:
+    """Yield `cmd/NAME/main.go` and `cmd/NAME/NAME.go`; first the program that is named as the module is."""
+    prefix = beside(manifest.folder, "cmd/")
+    mains = (
+        re.fullmatch(r"([^/]+)/(?:main|\1)\.go", path[len(prefix) :])
+        for path in evidence.files[span(evidence.files, prefix)]
+    )
+    module = re.findall(r"[\w-]+", "".join(re.findall(r"(?m)^module .*", manifest.text)))
+    for found in sorted(filter(None, mains), key=lambda found: found[1] not in module)[: 2 * _MOST_ENTRY_POINTS]:
+        if "func main(" in (text := evidence.text(path := prefix + found[0])):
+            yield found[1], path, cite(path, text, "func main(")
 
 
 def first_records(evidence: Evidence) -> list[str]:

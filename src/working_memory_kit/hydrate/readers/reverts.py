@@ -13,6 +13,8 @@ from working_memory_kit.hydrate.wording import prose
 _MOST = 8
 _OLDEST = 2000  # commits ago
 _REVERT = re.compile(r"""(?i)(?:revert(?:s|ed|ing)?|back(?:ed)? out|roll(?:ed)? ?back)(?:\([^)]*\))?!?:? +(.+)""")
+# "Roll back the row when a write fails" is a feature, and "revert to X" names what was kept.
+_NOT_AN_UNDOING = re.compile(r"(?i)\b(?:when|if|on (?:fail|err)\w*|back to|to (?:be|us\w+))\b|^to ")
 # These undo a slip or a stopgap, or move a version, and teach nothing about the design.
 _ROUTINE = re.compile(
     r"(?i)\b(?:temporar\w+|for now|accident\w*|by mistake|mistakenly|wrong branch|another branch|separate PR|not ready"
@@ -45,15 +47,18 @@ def _reverts(evidence: Evidence, _: list[str]) -> Iterator[Finding]:
         alive = [path for path in paths.get(commit.id, []) if has(evidence.files, path) and _is_code(path)]
         scope = tuple(alive) if len(alive) <= 4 else ()
         finding = Finding("antipattern", title, why, commit.id, "broke", scope, commit.date, against=(tried,))
-        yield finding._replace(statement=f"{title}, which was then reverted.", field="tried")
+        original = re.search(r"reverts commit ([\da-f]{7,10})", commit.body)
+        where = f" (commit {original[1]})" if original else ""
+        yield finding._replace(statement=prose(_undone(commit.subject), 200) + where, field="tried")
         yield finding
 
 
 def _undone(subject: str) -> str:
     """Return the subject that a revert names, or "" for any other commit."""
     found = _REVERT.match(subject) or _REVERT.match(headline(subject))
-    quoted = found and re.match(r'"(.+)"|"(.+)', found[1])
-    return quoted[1] or quoted[2] if quoted else found[1] if found else ""
+    if quoted := found and re.match(r'"(.+)"|"(.+)', found[1]):
+        return quoted[1] or quoted[2]
+    return found[1] if found and not _NOT_AN_UNDOING.search(found[1]) else ""
 
 
 def _concerns_code(evidence: Evidence, paths: list[str], commit: Commit) -> bool:

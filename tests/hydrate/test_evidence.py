@@ -1,0 +1,284 @@
+"""What each kind of evidence yields, and what it must not."""
+
+import codecs
+import json
+import os
+
+import pytest
+from support import posix_only
+
+TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
+WORKFLOW = ".github/workflows/ci.yml"
+
+
+def hydrated(repo, files=None):
+    """Return each proposal's body by its title."""
+    for path, text in (files or {}).items():
+        repo.write(path, text)
+    return {each["title"]: each["body"] for each in repo.wmk("hydrate", "--json").json["proposals"]}
+
+
+def workflow(*commands, on="push"):
+    steps = "".join(f"      - run: {json.dumps(command)}\n" for command in commands)
+    return f"on: {on}\njobs:\n  test:\n    steps:\n{steps}"
+
+
+def change(repo, message, files):
+    for path, text in files.items():
+        repo.write(path, text)
+    repo.commit(message)
+
+
+def needs(*names):
+    return {"package.json": json.dumps({"dependencies": dict.fromkeys(names, "^1.0.0")}, indent=2)}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "purpose"),
+    [
+        ("README.md", "# A\n\n[![CI](a.svg)](b)\n\nA is a **fast** [feed](x) reader.\n", "A is a fast feed reader."),
+        (
+            "README.md",
+            "# A\n\nFast. Small. No compromise.\n\nA reads your feeds for you.\n",
+            "A reads your feeds for you.",
+        ),
+        (
+            "README.md",
+            "# A\n\nThe API server and site for <https://a.co>.\n",
+            "The API server and site for https://a.co.",
+        ),
+        ("README.md", '<p align="center">\nA reads your feeds for you.\n</p>\n', "A reads your feeds for you."),
+        ("README.md", "# 书架\n\n在图书馆之间借书的服务。\n", "在图书馆之间借书的服务。"),
+        ("README.rst", "A\n=\n\n.. image:: a.svg\n\nA reads your feeds for you.\n", "A reads your feeds for you."),
+        ("README.md", "# A\n\n## Installation\n\nRun the installer as root today.\n", ""),
+    ],
+)
+def test_the_purpose_is_the_readmes_first_real_sentence(repo, name, text, purpose):
+    assert hydrated(repo, {name: text}).get("What This Is", "").partition("\n")[0] == purpose
+
+
+def test_ci_commands_are_the_checks_that_run_on_a_change(repo):
+    checks = ("pytest -q", "pytest --slow", "./gradlew check -Pjdk=${{ matrix.jdk }}", "cd web && npm run lint")
+    files = {
+        WORKFLOW: workflow("pip install ruff", "echo done", *checks, "DB_PASSWORD=hunter2 make test"),
+        ".github/workflows/release.yml": workflow("cargo build"),
+        ".github/workflows/weekly.yml": workflow("go test ./...", on="schedule"),
+        "web/index.js": "",
+    }
+
+    lines = hydrated(repo, files)["What CI runs"].split("\n")
+
+    assert lines[:4] == ["- `pytest -q`", "- `./gradlew check`", "- `npm run lint` in `web`", "- `make test`"]
+    assert lines[4:] == ["", f"**Source:** `{WORKFLOW}:7`"]
+
+
+def test_workspaces_entry_points_owners_and_adrs_are_pointed_to(repo):
+    found = hydrated(
+        repo,
+        {
+            "package.json": '{"workspaces": ["apps/*"], "bin": {"built": "dist/cli.js"}}',
+            "apps/web/package.json": "{}",
+            "go.mod": "module example.com/shelf\n",
+            "cmd/dev/main.go": "func main() {}\n",
+            "cmd/shelf/shelf.go": "package main\n\nfunc main() {}\n",
+            "CODEOWNERS": "# Owners\n* someone@example.com\n",
+            "docs/adr/0001-use-postgres.md": "# 1. Use Postgres\n\nIt has transactions.\n",
+        },
+    )
+
+    assert "`apps/web`" in found["Workspaces"]
+    assert found["Entry points"].startswith("- `shelf` starts in `cmd/shelf/shelf.go`.\n- `dev` starts")
+    assert "dist" not in found["Entry points"]
+    assert "`CODEOWNERS:2`" in found["Code owners"] and "someone" not in found["Code owners"]
+    assert "`docs/adr/`" in found["Decision records"] and "transactions" not in str(found)
+
+
+@pytest.mark.parametrize(
+    ("paths", "said"),
+    [
+        ("tests/test_a.py tests/test_b.py tests/test_c.py", "`test_*.py` and live under `tests/`"),
+        ("a.ts a.spec.ts b.ts b.spec.ts c.tsx c.spec.tsx", "`*.spec.ts` and live beside the code"),
+        ("tests/test_a.py", None),
+        ("tests/test_a.py tests/test_b.py tests/test_c.py tests/d_test.py tests/e_test.py", None),
+        ("Checks/ATests.cs Checks/BTests.cs Checks/CTests.cs", None),
+        ("a.go a_test.go b.go b_test.go c.go c_test.go", None),
+    ],
+)
+def test_a_test_layout_takes_several_examples_and_a_choice(repo, paths, said):
+    layout = hydrated(repo, dict.fromkeys(paths.split(), "x\n")).get("Test layout")
+
+    assert said in layout if said else layout is None
+
+
+@pytest.mark.parametrize(
+    ("subjects", "said"),
+    [(["fix: a"] * 5, "Conventional"), (["ABC-1 Add a"] * 5, "ticket"), (["fix: a"], ""), (["fix: a", "Add"] * 5, "")],
+)
+def test_a_commit_style_takes_most_of_several_commits(repo, subjects, said):
+    for subject in subjects:
+        repo.commit(subject)
+
+    style = hydrated(repo).get("Commit messages")
+
+    assert said in style if said else style is None
+
+
+SCHEMAS = {
+    "api/openapi.json": ('{"openapi": "3.1.0", "paths": {"/loans": {}}}', "/loans"),
+    "loan.schema.json": ('{"type": "object", "properties": {"due": {}}}', "due"),
+    "proto/loans.proto": ("// a { in a comment\nmessage Loan {\n  string due = 1;\n}\n", "Loan"),
+    "schema.graphql": ("type Reader {\n  name: String\n}\n", "Reader"),
+    "prisma/schema.prisma": ("model Book {\n  id Int @id\n}\n", "Book"),
+    "app/models.py": ("class Kind(Enum):\n    A = 1\n\nclass Copy(Base):\n    __tablename__ = 'c'\n", "Copy"),
+}
+
+
+def test_a_contract_points_to_its_schema_and_applies_to_it(repo):
+    for path, (text, _) in SCHEMAS.items():
+        repo.write(path, text)
+
+    proposals = repo.wmk("hydrate", "--json").json["proposals"]
+
+    found = {each["applies_to"][0]: each["body"].partition(".")[0] for each in proposals}
+    assert found == {path: f"Defines `{name}`" for path, (_, name) in SCHEMAS.items()}
+
+
+@pytest.mark.parametrize("place", ["tests/fixtures", "vendor/lib", "examples", "src/gen", "docs/archive"])
+def test_a_schema_that_is_not_the_projects_current_one_is_no_contract(repo, place):
+    assert hydrated(repo, {f"{place}/{path}": text for path, (text, _) in SCHEMAS.items()}) == {}
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "line"),
+    [
+        ("package.json", '{\n"name": }', 2),
+        ("Cargo.toml", "[package]\nname = \n", 2),
+        ("openapi.yaml", "openapi: 3\npaths: [a\n", 2),
+        ("loan.schema.json", "{", 1),
+        ("loans.proto", "\nmessage Loan {\n", 2),
+        (WORKFLOW, "on: push\njobs: a: b\n", 2),
+        ("openapi.yaml", "[" * 5000, 1),
+    ],
+    ids=range(7),
+)
+def test_a_broken_source_is_skipped_with_one_line_that_names_it(repo, path, text, line):
+    repo.write(path, text)
+    repo.write(".prettierrc", "{}")
+
+    result = repo.wmk("hydrate")
+
+    assert [said.split()[1] for said in result.err.splitlines() if "skipped" in said] == [f"{path}:{line}"]
+    assert "Prettier" in result.out
+
+
+def test_a_source_over_the_limit_is_named_and_skipped(repo):
+    repo.write("openapi.yaml", "#" * (8 * 1024 * 1024 + 1))
+
+    assert "openapi.yaml is over the limit of 8 MB" in repo.wmk("hydrate").err
+
+
+@pytest.mark.parametrize(("bom", "codec"), [(codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le")])
+def test_files_saved_on_windows_give_the_same_proposals(repo, bom, codec):
+    files = {path: text for path, (text, _) in SCHEMAS.items()}
+    files |= {
+        "README.md": "# A\n\nA lends books to a café.\n",
+        WORKFLOW: workflow("tox"),
+        "pyproject.toml": "[tool.ruff]",
+    }
+    clean = hydrated(repo, files)
+
+    saved = hydrated(repo, {path: bom + text.replace("\n", "\r\n").encode(codec) for path, text in files.items()})
+
+    assert saved == clean and len(clean) == 9
+
+
+def test_ignored_files_never_enter_even_when_tracked(repo):
+    change(repo, "Start", {"private/openapi.json": SCHEMAS["api/openapi.json"][0], ".prettierrc": "{}"})
+
+    assert list(hydrated(repo, {".gitignore": "private/\n*.proto\n", "a.proto": "message A {}"})) == [
+        "Linters and formatters"
+    ]
+
+
+@posix_only
+@pytest.mark.parametrize("target", ["../outside.md", "ignored.md"])
+def test_a_link_brings_in_nothing_that_is_outside_or_ignored(repo, target):
+    repo.write(target, "This sentence is not for the team to read.\n")
+    os.symlink(target, repo.root / "README.md")
+
+    assert hydrated(repo, {".gitignore": "ignored.md\n"}) == {}
+
+
+@pytest.mark.parametrize("phase", ["extract", "propose"])
+def test_a_secret_never_shows(repo, phase):
+    readme = "# A\n\nA keeps its loans in postgres://app:s3cr3t/Pa55w0rd@db.internal.net for you.\n"
+    change(repo, "Add a cache", {"README.md": readme, WORKFLOW: workflow(f"pytest --auth {TOKEN}"), "a.py": "1"})
+    change(repo, f'Revert "Add a cache"\n\nIt broke because the token {TOKEN} leaked.', {"a.py": "2"})
+
+    result = repo.wmk("hydrate", phase)
+
+    assert TOKEN not in result.text and "s3cr3t" not in result.text
+    assert f"{WORKFLOW}:5 seems to hold a secret" in result.err
+
+
+def test_a_swap_is_a_decision_with_its_own_reason(repo):
+    change(repo, "Start", needs("axios", "left-pad"))
+    squashed = "Replace axios with ky (#7)\n\n* Use ky\n\nIt is far smaller.\n\n* Mend a test\n\nIt was too slow."
+    change(repo, squashed, needs("ky", "left-pad"))
+
+    body = hydrated(repo)["Use ky, not axios"]
+
+    assert "**Context:** It is far smaller.\n" in body and repo.git("rev-parse", "HEAD")[:10] in body
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [("Update dependencies", "left-pad")],
+        [("Replace axios with ky", "ky"), ("Go back", "axios ky")],
+        [("Replace axios with axios-next", "axios-next")],
+    ],
+    ids=["unrelated", "undone", "renamed"],
+)
+def test_other_changes_of_dependency_are_no_decision(repo, steps):
+    for message, names in [("Start", "axios"), *steps]:
+        change(repo, message, needs(*names.split()))
+
+    assert hydrated(repo) == {}
+
+
+WHY = "Readers saw stale stock for minutes."
+
+
+@pytest.mark.parametrize(
+    ("messages", "kept"),
+    [
+        ([f'Revert "Cache the stock"\n\nThis reverts commit 1234567abc.\n\n{WHY}\n\nSigned-off-by: A <a@b.co>'], True),
+        ([f"revert: cache the stock\n\n{WHY}"], True),
+        (['Revert "Cache the stock"\n\nThis reverts commit 1234567abc.'], False),
+        (['Revert "Cache the stock"\n\nIt was merged by mistake.'], False),
+        ([f'Revert "Cache the stock"\n\n{WHY}', 'Reapply "Cache the stock"'], False),
+        ([f"stock: roll back the cache when a write fails\n\n{WHY}"], False),
+    ],
+    ids=["git", "conventional", "no reason", "a slip", "brought back", "a feature"],
+)
+def test_a_revert_is_an_antipattern_if_it_says_why_and_still_stands(repo, messages, kept):
+    for number, message in enumerate(["Cache the stock", *messages]):
+        change(repo, message, {"stock.py": str(number)})
+
+    found = hydrated(repo)
+
+    assert list(found) == ["Cache the stock"] * kept
+    assert not kept or found["Cache the stock"].endswith(f"**What broke:** {WHY}\n**Applies to:** `stock.py`")
+
+
+def test_markup_in_a_commit_stays_text(installed):
+    change(installed, "Start", {"a.py": "1"})
+    change(installed, 'Revert "Use <script> \x1b[2J"\n\nIt broke ![a](b) and `c.\n\n## Not a heading', {"a.py": "2"})
+
+    result = installed.wmk("hydrate", "--apply")
+
+    note = installed.read("_working-memory/antipatterns.md")
+    assert r"Use \<script>" in note and r"\![a](b)" in note and "\x1b" not in note + result.text
+    assert "Not a heading" not in note
+    assert installed.wmk("hydrate", "--json").json["proposals"] == []
