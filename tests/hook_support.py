@@ -24,6 +24,7 @@ needs_pwsh = pytest.mark.skipif(not os.path.exists(PWSH), reason="needs PowerShe
 def hook(repo, event, client="claude", *, env=None, **fields):
     """Run `wmk hook`, and return its reply: {} for silence."""
     payload = json.dumps({"session_id": "one", "cwd": str(repo.root)} | fields, ensure_ascii=False)
+    payload = payload.encode(errors="backslashreplace")  # JSON's own spelling of half a surrogate pair
     result = repo.wmk("hook", event, "--client", client, stdin=payload, env=env)
     assert result.err == ""
     return result.json if result.out else {}

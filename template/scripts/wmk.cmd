@@ -1,6 +1,6 @@
 @echo off
 rem Finds working-memory-kit and runs it, leaving the rarer cases to wmk.ps1. It never downloads anything.
-setlocal
+setlocal DisableDelayedExpansion
 set "NoDefaultCurrentDirectoryInExePath=1"
 set "kit="
 set "start="
@@ -10,7 +10,7 @@ if not defined kit if exist "%USERPROFILE%\.local\bin\working-memory-kit.exe" se
 if not defined kit set "start=-P -m working_memory_kit"
 if not defined kit if exist "%record%" set /p kit=<"%record%"
 if not defined kit set "kit=:"
-if not exist "%kit%" set "start=-NoProfile -ExecutionPolicy Bypass -File "%~dp0wmk.ps1""
+if not exist "%kit%" set start=-NoProfile -ExecutionPolicy Bypass -File "%~dp0wmk.ps1"
 if not exist "%kit%" set "kit=%SystemRoot%\System32\WindowsPowerShell\v1.0\powershell.exe"
 "%kit%" %start% %*
 exit /b %errorlevel%

@@ -88,3 +88,13 @@ def test_parallel_edits_bring_an_entry_once(project):
         replies = list(pool.map(lambda number: use(project, "Edit", f"src/billing/{number}.py"), range(6)))
 
     assert sum("MARK-CENTS" in nested(reply) for reply in replies) == 1
+
+
+def test_an_agent_in_a_flow_gets_no_entries_with_its_prompt_and_no_nudge(project):
+    for number in range(6):
+        project.write(f"new{number}", "x")
+
+    assert ask(project, env={"WMK_AGENT": "claude"}) == ""
+    assert hook(project, "stop", env={"WMK_AGENT": "claude"}) == {}
+    assert "MARK-CENTS" in nested(use(project, "Edit", INVOICE, env={"WMK_AGENT": "claude"}))
+    assert ask(project) and hook(project, "stop")

@@ -6,10 +6,10 @@ import shutil
 import subprocess
 
 import pytest
-from hook_support import ACTIVE, ALL, PWSH, SETTINGS, add_rules, errors, handlers, hook, line, needs_pwsh
+from hook_support import ACTIVE, ALL, PWSH, SETTINGS, add_rules, errors, handlers, hook, line, needs_pwsh, nested
 from hypothesis import given
 from hypothesis import strategies as st
-from support import posix_only
+from support import WINE, Result, posix_only
 
 from working_memory_kit.hooks.payload import Payload
 from working_memory_kit.install.hook_entries import is_kit_hook
@@ -97,6 +97,7 @@ def test_a_teammate_without_wmk_gets_one_hint_and_otherwise_silence(project):
 
 
 @needs_pwsh
+@pytest.mark.skipif(bool(WINE), reason="PowerShell does not start under Wine")
 @pytest.mark.parametrize(
     ("client", "key", "wrapper"),
     [
@@ -116,6 +117,47 @@ def test_the_lines_work_in_powershell(project, client, key, wrapper):
     assert (result.code, result.err) == (0, "")
     assert "MARK-PONG" in json.dumps(result.json)
     assert (outside.code, outside.text) == (0, "")
+
+
+@needs_pwsh
+@posix_only
+def test_the_powershell_launcher_finds_the_recorded_interpreter_or_gives_the_hint(project):
+    argv = (str(PWSH), "-NoProfile", "-File", "scripts/wmk.ps1")
+
+    assert "MARK-FOCUS → 日本語" in project.run(*argv, "focus", env=NO_WMK).out
+    shutil.rmtree(project.root / ".git/wmk")
+    greeting = nested(project.run(*argv, "hook", "session-start", "--client", "codex", env=NO_WMK).json)
+    assert "not installed" in greeting and "MARK-FOCUS → 日本語" in greeting
+    assert project.run(*argv, "hook", "stop", "--client", "codex", env=NO_WMK) == Result(0, "", "")
+    assert project.run(*argv, "status", env=NO_WMK).code == 127
+
+
+@posix_only
+def test_a_crlf_checkout_of_the_launcher_works_with_no_execute_bit(project):
+    project.write("scripts/wmk", project.read("scripts/wmk").replace("\n", "\r\n"))
+    (project.root / "scripts/wmk").chmod(0o644)
+
+    assert "MARK-FOCUS" in run(project, "codex", env=NO_WMK)
+    shutil.rmtree(project.root / ".git/wmk")
+    assert "MARK-FOCUS" in nested(json.loads(run(project, "codex", env=NO_WMK)))
+
+
+@posix_only
+def test_the_lines_work_in_a_work_tree_of_a_bare_repo(project):
+    project.git("clone", "-q", "--bare", ".", "../bare.git")
+    project.git("worktree", "add", "-q", "../tree", "main", cwd="../bare.git")
+    project.root = project.root.with_name("tree")
+
+    assert "MARK-FACT" in run(project, "codex")
+    assert project.exists(ACTIVE) and project.git("status", "--porcelain") == ""
+    for number in range(6):
+        project.write(f"new{number}", "x")
+    assert "6 files" in run(project, "codex", "stop")
+
+
+@posix_only
+def test_the_originals_status_script_still_answers(project):
+    assert "activeContext" in project.run("sh", "../scripts/update-working-memory.sh", cwd="_working-memory").out
 
 
 def test_gemini_counts_its_timeouts_in_milliseconds(project):

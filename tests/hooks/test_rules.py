@@ -1,12 +1,11 @@
 import json
 import re
-import sys
 
 import pytest
 from hook_support import RULES, add_rules, errors, handlers, hook, nested, shell, start, use
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from support import CHECKOUT, posix_only
+from support import CHECKOUT, PYTHON
 
 from working_memory_kit.guidance.rules import patterns
 from working_memory_kit.guidance.rules.parse import parse
@@ -19,7 +18,7 @@ SHOUT = "import sys; open('runs', 'a').write('x'); print(open(sys.argv[1]).read(
 
 
 def running(kind, glob, code, extra=""):
-    return f"[[{kind}]]\nglob = '{glob}'\nrun = {json.dumps([sys.executable, '-c', code])}\n{extra}"
+    return f"[[{kind}]]\nglob = '{glob}'\nrun = {json.dumps([PYTHON, '-c', code])}\n{extra}"
 
 
 def findings(repo):
@@ -56,6 +55,12 @@ def test_codex_is_told_the_better_command_and_may_then_run_it(installed):
 
     assert nested(shell(installed, "pytest", "codex"), "permissionDecisionReason").endswith("instead: pytest -q")
     assert shell(installed, "pytest -q", "codex") == {}
+
+
+def test_a_line_of_a_here_document_is_not_rewritten(installed):
+    add_rules(installed, REWRITE)
+
+    assert shell(installed, "cat >test.sh <<EOF\npytest tests\nEOF") == {}
 
 
 def test_a_rewrite_cannot_get_round_a_guard(installed):
@@ -151,6 +156,15 @@ def test_when_a_converter_fails_the_read_goes_on(installed, code, logged):
     assert logged in errors(installed)
 
 
+def test_a_read_of_something_that_is_no_file_is_left_to_the_client(installed):
+    add_rules(installed, running("convert", "*.doc", SHOUT))
+    installed.write("folder.doc/file", "")
+
+    for name in ("missing.doc", "folder.doc", "x" * 300 + ".doc", "\ud800.doc", "\0.doc"):
+        assert use(installed, "Read", name) == {}
+    assert errors(installed) == ""
+
+
 def test_an_after_rule_hands_back_complaints_and_nothing_else(installed):
     code = "import sys; print('checked'); sys.exit('has a tab' if '\\t' in open(sys.argv[1]).read() else 0)"
     add_rules(installed, "[[after]]\nglob = '*.py'\nrun = ['no-such-program']\n" + running("after", "src/**", code))
@@ -162,7 +176,6 @@ def test_an_after_rule_hands_back_complaints_and_nothing_else(installed):
     assert "no-such-program was not found" in errors(installed)
 
 
-@posix_only
 def test_a_slow_pattern_is_skipped_named_and_stops_no_other_rule(installed):
     add_rules(installed, "[[guard]]\nmatch = '^(\\w+\\s?)+$'\nsay = 'Slow.'\n" + GUARD)
 
@@ -176,6 +189,8 @@ def test_a_slow_pattern_is_skipped_named_and_stops_no_other_rule(installed):
     [
         ("[[guard]]\nsay = 'x'\nmatch = '('\n", 3, "not valid"),
         ("[[guard]]\nmatch = \"\\bx\"\nsay = 'x'\n", 2, "single quotes"),
+        ("[[guard]]\nmatch = 'rm[[:space:]]'\nsay = 'x'\n", 2, "no classes"),
+        ("[[guard]]\nmatch = '(?a)(?u)x'\nsay = 'x'\n", 2, "not valid"),
         ("[[guard]]\nmatch = 'x'\n", 1, "no `say`"),
         ("[[guards]]\nmatch = 'x'\n", 1, "no kind of rule"),
         ("[nudge]\nmatch = 'x'\nsay = 'x'\n", 1, "double brackets"),
@@ -201,6 +216,23 @@ def test_a_file_that_is_not_toml_is_reported_and_keeps_its_hooks(installed):
     assert f"{RULES}:5" in start(installed)["systemMessage"]
     assert f"{RULES}:5" in installed.wmk("trust", "-y", code=2).err
     assert installed.wmk("init", "--json").json["changes"] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("say = \u201cx\u201d", "curly quotes"), ("say =\u00a0'x'", "no-break"), ("timeout = " + "9" * 5_000, "not TOML")],
+    ids=["quotes", "space", "number"],
+)
+def test_a_line_that_toml_cannot_read_is_named_with_its_cause(text, words):
+    [(line, message)] = parse(Project("."), f"[[guard]]\n{text}").problems
+
+    assert line == 2 and words in message
+
+
+def test_a_file_past_the_limit_is_named_and_not_parsed(installed):
+    installed.write(RULES, GUARD * 5_000)
+
+    assert "over the limit" in start(installed)["systemMessage"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

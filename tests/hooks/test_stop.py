@@ -1,5 +1,8 @@
+import os
+
 import pytest
 from hook_support import ACTIVE, errors, hook, start, use
+from support import posix_only
 
 
 @pytest.fixture
@@ -250,3 +253,15 @@ def test_a_private_installs_notes_are_copied_to_safety(repo):
     hook(repo, "stop")
 
     assert [file.read_text() for file in repo.root.glob(".git/wmk/private/*/decisionLog.md")] == ["Written by hand\n"]
+
+
+@posix_only
+def test_a_git_that_hangs_is_given_up_and_ended(project):
+    project.write("../bin/git", f"#!/bin/sh\necho $$ >>{project.home}/pids; exec sleep 600\n")
+    (project.root / "../bin/git").chmod(0o755)
+    add_files(project, 6)
+
+    assert nudge(project, env={"PATH": f"{project.root.parent}/bin:{project.env['PATH']}"}) == ""
+    for pid in (project.home / "pids").read_text().split():
+        with pytest.raises(ProcessLookupError):
+            os.kill(int(pid), 0)

@@ -22,7 +22,7 @@ class SideGit:
         try:
             self._pid = os.posix_spawnp(
                 "git",
-                ["git", "-C", folder, *arguments],
+                ["git", *git.SAFE, "-C", folder, *arguments],
                 {**os.environb, b"GIT_OPTIONAL_LOCKS": b"0", b"GIT_LITERAL_PATHSPECS": b"1"},
                 file_actions=[(os.POSIX_SPAWN_DUP2, write_end, 1), *quiet],
                 setpgroup=0,

@@ -6,7 +6,7 @@ from working_memory_kit.guidance.session import Session
 from working_memory_kit.project.root import Project
 
 
-def at_prompt(session: Session, advice: Advice, prompt: str) -> None:
+def at_prompt(session: Session, advice: Advice, prompt: str, *, search: bool) -> None:
     project = session.project
     with attempt(project, "saving the session's state"):
         if not session.has(baseline.START):
@@ -14,7 +14,7 @@ def at_prompt(session: Session, advice: Advice, prompt: str) -> None:
     with attempt(project, "applying nudge rules"):
         advice.context += dict.fromkeys(rule.say for rule in rules.matching(project, "nudge", prompt))
     with attempt(project, "searching the notes"):
-        if prompt.strip() and project.settings.flag("inject"):
+        if search and prompt.strip() and project.settings.flag("inject"):
             from working_memory_kit.guidance.inject import for_prompt
 
             advice.context.append(session.unseen(lambda seen: for_prompt(project, prompt, seen)))

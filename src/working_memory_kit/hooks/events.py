@@ -21,6 +21,7 @@ class Call:
         name = payload.text("session_id", "sessionId", "conversation_id") or host
         self.session = Session(project, name, payload.text("agent_id"))
         self.advice = Advice()
+        self.in_flow = bool(os.environ.get("WMK_AGENT"))  # `wmk flow run` started it, with the memory in its prompt
 
     def answer(self, event: str) -> Reply:
         with attempt(self.project, event):
@@ -68,7 +69,8 @@ class Call:
                 self.advice.messages += unsaid
                 self.session.drop("unsaid")
         # Gemini can put other hooks' text in front of the user's.
-        at_prompt(self.session, self.advice, self.payload.text("prompt").rpartition("</hook_context>")[2])
+        prompt = self.payload.text("prompt").rpartition("</hook_context>")[2]
+        at_prompt(self.session, self.advice, prompt, search=not self.in_flow)
 
     def pre_tool(self) -> None:
         from working_memory_kit.guidance import turn
@@ -93,7 +95,8 @@ class Call:
     def stop(self) -> None:
         from working_memory_kit.guidance.stop import at_stop
 
-        at_stop(self.session, self.advice)
+        if not self.in_flow:
+            at_stop(self.session, self.advice)
         if self.advice.messages and not self.dialect.shows_messages("stop"):
             self.session.append("unsaid", self.advice.messages)
             self.advice.messages.clear()

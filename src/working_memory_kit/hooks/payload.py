@@ -59,7 +59,10 @@ class Payload:
     def paths(self, project: Project, names: list[str]) -> list[str]:
         """Return the root-relative paths of those named files that lie in the project."""
         folder = self.text("cwd") or os.getcwd()
-        files = (project.inside(os.path.abspath(os.path.join(folder, name))) for name in names if "\0" not in name)
+        files = []
+        for name in names:
+            with suppress(ValueError):  # No file has a NUL or half a surrogate pair in its name.
+                files.append(project.inside(os.path.abspath(os.path.join(folder, name))))
         return list(dict.fromkeys(project.relative(file) for file in files if file and file != project.root))
 
 

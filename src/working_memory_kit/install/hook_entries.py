@@ -102,11 +102,12 @@ def handler(client: str, choices: Choices, event: str) -> dict[str, Any]:
     line = hook_lines.posix(choices, arguments, form.get("start_folder", ""))
     if "windows" not in form:
         line = hook_lines.either_shell(line, arguments, piped=form.get("piped", False))
+    windows = hook_lines.powershell_or_cmd if form.get("cmd") else hook_lines.powershell
     seconds = _TOOL_SECONDS if event.endswith("-tool") else _SECONDS
     return {
         **form.get("handler", {}),
         "command": line,
-        **dict.fromkeys(form.get("windows", ()), hook_lines.powershell(choices, arguments)),
+        **dict.fromkeys(form.get("windows", ()), windows(choices, arguments)),
         "timeout": seconds * form.get("ticks_per_second", 1),
     }
 
@@ -127,7 +128,7 @@ def _plugin(form: dict[str, Any], choices: Choices, hooks: list[Hook]) -> str:
 def _rule_kinds(plan: Plan) -> set[str]:
     try:
         return {kind for kind, rules in tomllib.loads(plan.read(RULES) or "").items() if rules}
-    except (tomllib.TOMLDecodeError, RecursionError):
+    except (ValueError, RecursionError):
         # A typo must not unwire the hooks of the rules around it. `wmk check` names the line.
         return {kind for kind in ("guard", "rewrite", "convert", "after") if f"\n[[{kind}]]" in f"\n{plan.read(RULES)}"}
     except Refused:

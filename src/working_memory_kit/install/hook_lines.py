@@ -24,7 +24,16 @@ def powershell(choices: Choices, arguments: str) -> str:
     return (
         f"try {{ $d = $PWD.Path; while (!(Test-Path -LiteralPath (Join-Path $d {_lock(choices)}))) "
         "{ $d = Split-Path $d }; $x = if ($env:ComSpec) { 'cmd' } else { 'ps1' }; "
-        f"& (Join-Path $d {choices.launcher}.$x) {arguments} }} catch {{}}; exit 0"
+        f". (Join-Path $d {choices.launcher}.$x) {arguments} }} catch {{}}; exit 0"
+    )
+
+
+def powershell_or_cmd(choices: Choices, arguments: str) -> str:
+    """To cmd, all before the first `&` sets a variable of no importance. To PowerShell, `#` hides all after it."""
+    lock, launcher = (path.replace("/", "\\") for path in (_lock(choices), f"{choices.launcher}.cmd"))
+    return (
+        f"set wmk 0; {powershell(choices, arguments)} # & (for /l %n in (1,1,64) do @if not exist {lock} cd ..) "
+        f"& (if exist {lock} if exist {launcher} call {launcher} {arguments}) & exit 0"
     )
 
 

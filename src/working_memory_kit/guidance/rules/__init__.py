@@ -69,6 +69,8 @@ def matching(project: Project, kind: str, text: str) -> list[Rule]:
 
 def rewritten(project: Project, command: str) -> str:
     """Return a command as the first rewrite rule that matches would have it."""
+    if "\n" in command.strip():
+        return command  # Its lines may be data, such as a here-document or a commit message.
     for rule in matching(project, "rewrite", command)[:1]:
         from working_memory_kit.guidance.rules import patterns
 
@@ -78,8 +80,8 @@ def rewritten(project: Project, command: str) -> str:
 
 
 def covering(project: Project, kind: str, path: str) -> list[Rule]:
-    """Return the rules of a kind whose globs cover a file."""
-    if not (rules := in_force(project, kind)):
+    """Return the rules of a kind whose globs cover a file; none if there is no such file."""
+    if not ((rules := in_force(project, kind)) and os.path.isfile(os.path.join(project.root, path))):
         return []
     from working_memory_kit.project.globs import covers
 

@@ -21,11 +21,10 @@ def complaints(project: Project, jobs: list[tuple[Rule, str]]) -> list[str]:
     found, deadline = [], time.monotonic() + _ALL_SECONDS
     for rule, path in jobs:
         with attempt(project, f"{FILE}:{rule.line}"):
-            if os.path.isfile(project.real(path)):
-                status, output, errors = _run(project, rule, path, min(rule.timeout, deadline - time.monotonic()))
-                if status:
-                    said = printable((output + errors).decode(errors="replace")).strip()
-                    found.append(f"`{' '.join(_argv(rule, path))}` failed with status {status}.\n{said}".strip())
+            status, output, errors = _run(project, rule, path, min(rule.timeout, deadline - time.monotonic()))
+            if status:
+                said = printable((output + errors).decode(errors="replace")).strip()
+                found.append(f"`{' '.join(_argv(rule, path))}` failed with status {status}.\n{said}".strip())
     room = _MOST_COMPLAINT // max(len(found), 1)
     return [text if len(text) <= room else f"{text[:room]}\n[{len(text) - room} more characters]" for text in found]
 

@@ -3,7 +3,9 @@
 import re
 import shlex
 import tomllib
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from working_memory_kit.guidance.rules import FILE, NEED_TRUST, SUBJECT, Book, Rule, patterns
@@ -13,6 +15,7 @@ from working_memory_kit.project.root import Project
 from working_memory_kit.project.text import digest, to_lf
 
 DEFAULT_SECONDS, MOST_SECONDS = 10, 45
+_MOST_CHARACTERS = 200_000  # a hook may have to parse it all
 _REQUIRED = {
     "nudge": ("match", "say"),
     "guard": ("match", "say"),
@@ -20,6 +23,10 @@ _REQUIRED = {
     "convert": ("glob", "run"),
     "after": ("glob", "run"),
     "tidy": ("glob", "older_than_days"),
+}
+_HINTS = {
+    "\u00a0\u2018\u2019\u201c\u201d": " Retype the line's curly quotes or no-break spaces as plain ones.",
+    "\\": " Put patterns in 'single quotes'.",
 }
 _OPTIONAL = {"convert": ("timeout",), "after": ("timeout", "append_file")}
 
@@ -57,24 +64,28 @@ def _action(rule: Rule) -> str:
 def parse(project: Project, content: str) -> Book:
     text = to_lf(content)
     lines, fingerprint = text.split("\n"), digest(f"{project.root}\0{text}")
+    if len(text) > _MOST_CHARACTERS:
+        problem = f"This file is over the limit of {_MOST_CHARACTERS:,} characters, so no rule is in force. Shorten it."
+        return Book([], [(1, problem)], fingerprint)
     try:
         document = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         cause, _, place = str(error).partition(" (at ")
         line = int(found[0]) if (found := re.search(r"\d+", place)) else text.rstrip().count("\n") + 1
-        hint = " Put patterns in 'single quotes'." if "\\" in lines[line - 1] else ""
+        hint = next((hint for marks, hint in _HINTS.items() if set(marks) & set(lines[line - 1])), "")
         return Book([], [(line, f"This is not TOML ({cause}), so no rule is in force.{hint}")], fingerprint)
     rules, problems = [], []
+    headers, mentions = _names(lines, r"\s*\[\[\s*[\"']?([\w-]+)[\"']?\s*\]\]"), _names(lines, r"[\s\[\"']*([\w-]+)")
     for kind, tables in document.items():
-        starts = _lines_matching(lines, rf"\s*\[\[\s*[\"']?{re.escape(kind)}[\"']?\s*\]\]")
-        first = (starts or _lines_matching(lines, rf"[\s\[\"']*{re.escape(kind)}\b") or [1])[0]
+        starts = headers[kind]
+        first = (starts or mentions[kind] or [1])[0]
         if kind not in _REQUIRED:
             problems.append((first, f'There is no kind of rule "{kind}". Use one of {", ".join(_REQUIRED)}.'))
         elif not (isinstance(tables, list) and all(isinstance(table, dict) for table in tables)):
             problems.append((first, f"Start each {kind} rule with [[{kind}]], in double brackets."))
         else:
             for table, start in zip(tables, [*starts, *[first] * len(tables)], strict=False):
-                faults = [(_line_of(lines, start, key), message) for key, message in _faults(kind, table)]
+                faults = [(_line_of(lines, start, key), message) for key, message in islice(_faults(kind, table), 5)]
                 problems += faults
                 rules += [] if faults else [_rule(kind, start, table)]
     mark = trust.mark(project, SUBJECT, text) if any(rule.kind in NEED_TRUST for rule in rules) else ""
@@ -129,13 +140,18 @@ def _wanted_instead(key: str, value: Any) -> str:
     return "" if valid else wanted
 
 
-def _lines_matching(lines: list[str], pattern: str) -> list[int]:
-    return [number for number, line in enumerate(lines, 1) if re.match(pattern, line)]
+def _names(lines: list[str], pattern: str) -> dict[str, list[int]]:
+    """Return the lines that start with each name that a pattern picks out."""
+    found = defaultdict(list)
+    for number, line in enumerate(lines, 1):
+        if name := re.match(pattern, line):
+            found[name[1]].append(number)
+    return found
 
 
 def _line_of(lines: list[str], start: int, key: str) -> int:
     """Return the line of a key in the table that begins at `start`, or `start` if it has none. tomllib does not say."""
-    for number, line in enumerate(lines[start:], start + 1):
+    for number, line in enumerate(lines[start : start + 100], start + 1):
         if line.lstrip().startswith("[["):
             break
         if line.partition("=")[0].strip(" \t\"'") == key:

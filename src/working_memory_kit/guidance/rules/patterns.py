@@ -13,6 +13,7 @@ from working_memory_kit.project.errors import Refused
 
 SLOW = "This pattern can take too long, and is then skipped. Avoid a repeat inside a repeat, such as (a+)+."
 _EACH_SECONDS, _ALL_SECONDS = 0.05, 0.5
+_WALL_MILLISECONDS = 250  # Windows has no timer of processor time
 _END: tuple[Any, Any] = (None, None)
 _spent = [0.0]
 
@@ -25,12 +26,14 @@ def fault(pattern: str, replacement: object) -> tuple[str, str] | None:
     """Return the key at fault and a message, if a pattern or its replacement cannot be used."""
     if "\b" in pattern:
         return "match", "In double quotes, \\b is a backspace. Put the pattern in 'single quotes'."
+    if "[:" in pattern and re.search(r"\[\^?\[:\w+:\]", pattern):
+        return "match", "Python patterns have no classes like [[:space:]]. Use \\s, \\d or \\w."
     key = "match"
     try:
         expression, key = compiled(pattern), "replace"
         if isinstance(replacement, str):
             expression.sub(replacement, "")
-    except (re.error, IndexError, OverflowError, RecursionError) as error:
+    except (re.error, IndexError, ValueError, OverflowError, RecursionError) as error:
         return key, f"`{key}` is not valid: {error}. Mend it; the rule is off until then."
     return None
 
@@ -50,8 +53,6 @@ def time_limit() -> Iterator[None]:
 
 def can_be_slow(pattern: str) -> bool:
     """Try a pattern on near misses made of its own pieces, which is where backtracking explodes."""
-    if sys.platform == "win32":
-        return False  # nothing could stop the trial
     words = re.findall(r"\w+|\W", re.sub(r"\\[a-zA-Z]|[()^$+*?|\\]", "\0", pattern).replace("\0", ""))
     pieces = dict.fromkeys(["a", "1", " ", "a ", "a/", *words[:20], *pattern[:100]])
     expression = compiled(pattern)
@@ -87,26 +88,35 @@ def _clues(sequence: Any) -> list[str]:
     return best if all(best) else []
 
 
-@contextmanager
-def _alarm() -> Iterator[None]:
-    if sys.platform == "win32":
-        # There is no alarm signal, and a match shuts out other threads: all that is left is to end the hook.
-        import faulthandler
+if sys.platform == "win32":
 
-        faulthandler.dump_traceback_later(1, exit=True)
+    @contextmanager
+    def _alarm() -> Iterator[None]:
+        """A match shuts out Python's other threads, so a timer of the system's own has to deliver the signal."""
+        import ctypes
+
+        timer, kernel = ctypes.c_void_p(), ctypes.windll.kernel32
+        interrupt, number = ctypes.pythonapi.PyErr_SetInterruptEx, ctypes.c_void_p(signal.SIGBREAK)
+        earlier = signal.signal(signal.SIGBREAK, _too_slow)
+        kernel.CreateTimerQueueTimer(ctypes.byref(timer), None, interrupt, number, _WALL_MILLISECONDS, 0, 0)
         try:
             yield
         finally:
-            faulthandler.cancel_dump_traceback_later()
-        return
-    # Processor time, so that a busy machine does not switch a guard off.
-    earlier = signal.signal(signal.SIGVTALRM, _too_slow)
-    signal.setitimer(signal.ITIMER_VIRTUAL, _EACH_SECONDS)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, earlier)
+            kernel.DeleteTimerQueueTimer(None, timer, ctypes.c_void_p(-1))  # waits for a call under way
+            signal.signal(signal.SIGBREAK, earlier)
+
+else:
+
+    @contextmanager
+    def _alarm() -> Iterator[None]:
+        """This counts processor time, so that a busy machine does not switch a guard off."""
+        earlier = signal.signal(signal.SIGVTALRM, _too_slow)
+        signal.setitimer(signal.ITIMER_VIRTUAL, _EACH_SECONDS)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            signal.signal(signal.SIGVTALRM, earlier)
 
 
 def _too_slow(*_: object) -> NoReturn:
