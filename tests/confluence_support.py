@@ -1,13 +1,18 @@
 """The part of Confluence Cloud's REST API (version 2) that we use, on a loopback port."""
 
 import json
+import os
+import subprocess
+import sys
 import threading
 from base64 import b64encode
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 from xml.etree import ElementTree
 
 USER, TOKEN = "writer@example.com", "open" + "-sesame-" + "4x7k"
+LOGIN = {"JIRA_USERNAME": USER, "JIRA_API_TOKEN": TOKEN, "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
 BASIC = b64encode(f"{USER}:{TOKEN}".encode()).decode()
 
 
@@ -17,8 +22,8 @@ def parse(storage):
 
 
 class Confluence(HTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.site = f"http://127.0.0.1:{self.server_port}"
         self.pages, self.writes, self.lose_reply = {}, [], False
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -56,3 +61,11 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+if __name__ == "__main__":
+    # PORT FILE COMMAND...: serve while the command runs, as inside the client probe, then list the pages in the file.
+    with Confluence(int(sys.argv[1])) as server:
+        status = subprocess.call(sys.argv[3:], env=os.environ | LOGIN)
+        Path(sys.argv[2]).write_text(json.dumps([page["title"] for page in server.pages.values()]))
+    sys.exit(status)

@@ -32,12 +32,12 @@ def configure(repo, **values):
     repo.wmk("trust", "-y")
 
 
-def open_shop(repo):
+def open_shop(repo, *options):
     """Install the pack in a project with one function and one test."""
     repo.write("cart.py", "def total(prices):\n    return sum(prices)\n")
     repo.write("test_cart.py", "from cart import total\n\nassert total([100, 100]) == 200\n")
     repo.write(".gitignore", "__pycache__/\n")
-    repo.wmk("init")
+    repo.wmk("init", *options)
     repo.wmk("pack", "add", "harness", "-y")
     configure(repo)
     repo.commit("Open the shop")

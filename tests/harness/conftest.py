@@ -1,12 +1,12 @@
 import pytest
-from confluence_support import TOKEN, USER, Confluence
+from confluence_support import LOGIN, Confluence
 from harness_support import capable_agent, open_shop
 
 
 @pytest.fixture
 def wiki(repo):
     """A Confluence site, with its login in the repo's environment."""
-    repo.env |= {"JIRA_USERNAME": USER, "JIRA_API_TOKEN": TOKEN, "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
+    repo.env |= LOGIN
     with Confluence() as server:
         yield server
         server.shutdown()

@@ -1,7 +1,8 @@
-import json
+from datetime import datetime
+from itertools import pairwise
 
 import pytest
-from flow_support import scores
+from flow_support import events, scores
 from harness_support import CODE, COLD_READER, DIR, FEATURE, GitHub, codes, configure, document, give, run, writes
 
 REQUEST = "--request=Let checkout apply a discount"
@@ -29,6 +30,7 @@ def test_from_an_idea_to_a_merged_pull_request_with_nothing_pushed_before_the_ga
 
     assert authors(agent) == STAGES
     assert (list(github.branches), github["calls"]) == (["main"], [])
+    assert "passed pr | human open-pr | next: wmk flow approve open-pr" in repo.wmk("flow", "status", "--line").out
     assert f"Push feat/{FEATURE} at " in approve(repo, "open-pr")
 
     repo.wmk("harness", "pipeline-continue", "--agent=claude")
@@ -79,8 +81,17 @@ def test_status_reports_each_stages_checks_score_attempts_and_tokens(repo, agent
     run(repo, "product-manager-run", REQUEST)
 
     assert "scored 7.99" in agent.prompts("prd")[1]
-    print(repo.wmk("flow", "status", FEATURE).out, json.dumps(repo.wmk("flow", "status", FEATURE, "--json").json))
-    assert 0
+    status = repo.wmk("flow", "status", FEATURE, "--json").json
+    prd = next(stage for stage in status["stages"] if stage["step"] == "prd")
+    assert (prd["attempts"], prd["score"], [each["rubric"] for each in prd["evals"]]) == (2, 8, ["prd"])
+    assert {check["sensor"] for check in prd["checks"]} == {"artifact", "prd", "prd-readiness"}
+    assert [path.rpartition("/")[2] for path in prd["guides"]] == ["writing.md", "prd.md"]
+    once = {"input": 100, "output": 20, "cache_read": 7, "cache_creation": 3}
+    twice = {name: 2 * count for name, count in once.items()}
+    assert status["tokens"] == {
+        "prd": {"generate": twice, "validate": twice},
+        "prp": {"generate": once, "validate": twice},
+    }
 
 
 @pytest.mark.parametrize(
@@ -97,12 +108,27 @@ def test_a_cold_reader_can_send_the_prp_back(repo, agent, doubt):
     assert authors(agent) == ["prp", "prp"]
 
 
-def test_the_dev_judge_reads_the_diff(repo, agent):
+def test_the_dev_judge_reads_the_diff_and_the_commits(repo, agent):
     give(repo, "plan")
 
     run(repo, "sse-dev")
 
     assert "+def total(prices, percent_off=0):" in agent.prompts("dev/dev")[0]
+    assert "take a percentage off\n\n2\t2\tcart.py" in agent.prompts("dev/dev")[0]
+
+
+def test_work_done_by_hand_is_described_from_its_real_commits(repo, agent, github):
+    repo.git("switch", "-q", "-c", "mine")
+    repo.write("cart.py", CODE["cart.py"])
+    repo.commit("Take a percentage off")
+    repo.write("notes.txt", "Not for the pull request\n")
+
+    asked = run(repo, "sse-pr", code=3).text
+
+    for step in ("pr", "pr/pr"):
+        assert "Take a percentage off" in agent.prompts(step)[0]
+        assert "+def total(prices, percent_off=0):" in agent.prompts(step)[0]
+    assert "Commits: 1. Files changed: 1." in asked and "not pushed: notes.txt\n" in asked
 
 
 def test_failing_tests_are_reported_truthfully_and_block_until_mended(repo, agent, github):
@@ -125,7 +151,9 @@ def test_failing_tests_are_reported_truthfully_and_block_until_mended(repo, agen
 
 def test_no_test_command_blocks_until_one_is_set(repo, agent):
     configure(repo, test_command="")
-    assert "No test command" in run(repo, "sse-test", code=1).text
+    assert "No test command was detected. Set test_command in" in run(repo, "sse-test", code=1).text
+    configure(repo, test_command="no-such-runner")
+    assert "`no-such-runner` could not start" in run(repo, "sse-test", code=2).err
     configure(repo, test_command=["python", "test_cart.py"])
 
     run(repo, "sse-test")
@@ -168,7 +196,9 @@ def test_the_monitor_backs_off_rides_out_an_outage_and_ends_when_closed(repo, ag
 
     assert "is closed" in run(repo, "sse-pr-monitor").text
 
-    assert [round(seconds / 60) for seconds in agent.sleeps] == [3] * 5 + [6] * 5 + [12] * 5 + [24] * 5 + [30] * 2
+    polls = [event for event in events(repo, FEATURE) if (event["type"], event["step"]) == ("started", "poll")]
+    gaps = [datetime.fromisoformat(b["time"]) - datetime.fromisoformat(a["time"]) for a, b in pairwise(polls)]
+    assert [round(gap.seconds / 60) for gap in gaps] == [3] * 5 + [6] * 5 + [12] * 5 + [24] * 5 + [30] * 2
 
 
 def test_confluence_gets_each_document_only_after_its_gate_and_the_log_no_token(repo, agent, wiki):

@@ -44,6 +44,7 @@ def test_a_pipe_does_not_hide_a_failure(repo):
 @posix_only
 def test_no_command_fails_unless_it_is_optional(repo):
     assert "No test command" in repo.wmk("tool", "run", "test", code=1).err
+    assert "could not start" in repo.wmk("tool", "run", "test", "--", "no-such-runner", code=2).err
     repo.wmk("tool", "run", "lint", "--optional", code=77)
     repo.wmk("tool", "run", "lint", "--optional", "--", "no-such-linter", code=77)
     repo.wmk("tool", "run", "lint", "--optional", "--", FAILS, code=1)
@@ -91,18 +92,20 @@ def test_commits_are_compared_with_git(repo):
     repo.write("a.py", "a\n" * 101)
     repo.commit("feat(cart): add a")
     good = repo.git("rev-parse", "--short", "HEAD").strip()
-    repo.wmk("tool", "commits", f"--since={since}", f"--claimed={good}", "--max-lines=101", "a.py")
     repo.commit("More stuff")
+    loose = repo.git("rev-parse", "--short", "HEAD").strip()
+    repo.wmk("tool", "commits", f"--since={since}", f"--claimed={good}", "a.py")
     repo.write("b.py", "")
     repo.write("mine.txt", "")
 
-    options = (f"--since={since}", f"--claimed={good},{since[:7]}", "--max-lines=100", "--json")
+    options = (f"--since={since}", f"--claimed={good},{loose},{since[:7]}", "--json")
     problems = repo.wmk("tool", "commits", *options, "a.py", "b.py", code=1).json["problems"]
 
     assert problems[0].startswith(f"{since[:7]} is not a commit of this work")
-    assert problems[1] == f"{good} is large: 1 files, 101 lines."
-    assert '"More stuff"' in problems[2]
-    assert problems[3:] == ["Not committed: b.py. Commit or remove each."]
+    assert '"More stuff"' in problems[1]
+    assert problems[2:] == ["Not committed: b.py. Commit or remove each."]
+    repo.wmk("tool", "commit-sizes", "--max-lines=101")
+    assert repo.wmk("tool", "commit-sizes", "--max-lines=100", code=1).out == f"{good} is large: 1 files, 101 lines.\n"
 
 
 def picked(repo, kind, text):

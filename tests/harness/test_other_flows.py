@@ -115,3 +115,9 @@ def test_firebase_creates_nothing_before_gate_one_and_is_not_live_before_gate_tw
 
     assert channels(0) == {"preview": "Two", "live": "Two"}
     assert "- Live: https://our-shop.web.app" in repo.read(f"{DIR}/deploy.md")
+
+    repo.write("dist/index.html", "Three")  # A later release.
+    for gate in ("preview", "live"):
+        assert channels(3)["live"] == "Two"
+        repo.wmk("flow", "approve", gate, "-y")
+    assert channels(0)["live"] == "Three"

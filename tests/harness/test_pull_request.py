@@ -146,6 +146,49 @@ def test_status_names_the_review_and_the_failing_checks(repo, github):
     assert said == f"{URL} is open; changes requested; failing: unit, legacy\n"
 
 
+def test_with_no_pull_request_there_is_nothing_to_watch(repo, github):
+    assert "Open one first" in repo.wmk("tool", "pr-status", code=2).err
+
+
+def test_among_several_remotes_gh_is_told_which(repo, github):
+    repo.git("remote", "add", "upstream", repo.root.parent / "upstream.git")
+
+    open_pr(repo)
+
+    assert all(f"--repo={repo.root.parent / 'origin.git'}" in argv for argv in github["calls"])
+
+
+def changes(repo, *options, **keywords):
+    return repo.wmk("tool", "changes", "--json", "--log=branch.diff", *options, **keywords)
+
+
+def test_changes_are_all_that_the_base_lacks_whether_or_not_the_branch_is_pushed(repo, github):
+    assert "no commit to propose" in changes(repo, code=2).err
+    for path in ("a.py", "uv.lock", "docs/plan.md"):
+        repo.write(path, f"Text of {path}\n")
+        repo.commit(f"Add {path}")
+        if path == "a.py":
+            repo.git("push", "-q", "origin", "HEAD")
+
+    found = changes(repo, "--without=docs").json
+
+    assert (found["since"], found["commits"], found["files"]) == (github.branches["main"], 2, 2)
+    log = repo.read(".wmk/local/cache/branch.diff")
+    assert "+Text of a.py" in log and "Add uv.lock" in log
+    assert "Text of uv.lock" not in log and "plan.md" not in log
+
+
+def test_changes_follow_the_named_base_or_else_the_remotes_default(repo, github):
+    for name in ("a", "b"):
+        repo.git("push", "-q", "origin", "HEAD:refs/heads/release")
+        repo.write(f"{name}.py", "")
+        repo.commit()
+    repo.git("remote", "set-head", "origin", "main")
+
+    assert [changes(repo, f"--base={base}").json["commits"] for base in ("", "release")] == [2, 1]
+    assert "does not start from origin/next" in changes(repo, "--base=next", code=2).err
+
+
 def test_a_record_cannot_pass_options_to_gh(repo, github):
     repo.write("published.md", "- Pull request: --web\n")
 

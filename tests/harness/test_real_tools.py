@@ -44,6 +44,7 @@ def test_gh_knows_every_option_and_field_that_we_use(repo):
     repo.commit()
     github = GitHub(repo)
     repo.git("switch", "-q", "-c", "topic")
+    repo.git("remote", "add", "upstream", repo.root.parent / "upstream.git")
     repo.wmk("tool", "pr-open", "--title=T", "--base=main")
     repo.wmk("tool", "pr-status")
     quiet = {"GH_NO_UPDATE_NOTIFIER": "1", "GH_TELEMETRY": "0", "DO_NOT_TRACK": "1"}

@@ -17,10 +17,10 @@ def verdict(*statuses, focus=""):
 
 @pytest.fixture
 def approved(repo, agent):
-    """The loop is about to start: there is a plan, and a person has read the PRP's commands."""
+    """The loop is about to start: a person has read the PRP's commands."""
     give(repo, "prd", "prp")
     run(repo, "sse-sdd", code=3)
-    assert "dev" not in agent.steps
+    assert agent.steps == []
     assert "cart.total([200], 10)" in repo.wmk("flow", "approve", "commands", "-y").out
 
 

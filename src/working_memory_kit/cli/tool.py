@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,11 +10,19 @@ from working_memory_kit.cli.output import emit, finish, json_option, say
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project, find_or_repo
 
+if TYPE_CHECKING:
+    from working_memory_kit.flow.tools.checks import Results
+
 _NOT_CHECKED = 77
 
 _dry_run = click.option("--dry-run", is_flag=True, help="Check, and say what would be done.")
 _log = click.option("--log", default="", metavar="NAME", help="Keep the output in .wmk/local/cache/NAME.")
 _record = click.option("--record", default="", metavar="FILE", help="The Markdown file that remembers the address.")
+
+_since = click.option("--since", default="", metavar="COMMIT", help="The commit before the work. Default: none.")
+_remote = click.option("--remote", default="origin", show_default=True, help="The remote to push to.")
+_base = click.option("--base", default="", metavar="BRANCH", help="The branch to merge into. Default: the remote's.")
+_without = click.option("--without", multiple=True, metavar="FOLDER", help="A folder whose changes do not count.")
 
 
 @click.group("tool")
@@ -26,18 +34,27 @@ def command() -> None:
 @click.argument("purpose", type=click.Choice(["test", "lint", "build"]))
 @click.argument("given", nargs=-1, metavar="[-- COMMAND...]")
 @click.option("--optional", is_flag=True, help="Exit 77 if there is no such command, or it is not installed.")
+@click.option(
+    "--hint", default="Name one after `--`.", metavar="TEXT", help="What to say if there is none that starts."
+)
 @_log
 @_dry_run
 @json_option
-def run(purpose: str, given: tuple[str, ...], optional: bool, log: str, dry_run: bool, as_json: bool) -> None:
+def run(
+    purpose: str, given: tuple[str, ...], optional: bool, hint: str, log: str, dry_run: bool, as_json: bool
+) -> None:
     """Run the project's tests, linters or build: COMMAND, or else what is detected."""
-    from working_memory_kit.flow.tools.checks import project_commands
+    from working_memory_kit.flow.tools.checks import project_commands, run_commands
 
     project = find_or_repo()
     if not (commands := project_commands(project, purpose, list(given))):
-        message = f"No {purpose} command is configured, and none was detected. Add one to the project, or name it."
-        raise Refused(message, _NOT_CHECKED if optional else 1)
-    _run_commands(project, commands, log, dry_run, as_json, optional=optional)
+        raise Refused(f"No {purpose} command was detected. {hint}", _NOT_CHECKED if optional else 1)
+    if dry_run:
+        return _list(commands, as_json)
+    results, transcript = run_commands(project, commands, log)
+    if results.missing:
+        raise Refused(f"{results.missing}. Install it, or use another command. {hint}", _NOT_CHECKED if optional else 2)
+    return _conclude(results, transcript, as_json)
 
 
 @command.command("run-listed")
@@ -48,28 +65,55 @@ def run(purpose: str, given: tuple[str, ...], optional: bool, log: str, dry_run:
 @json_option
 def run_listed(file: str, section: str, log: str, dry_run: bool, as_json: bool) -> None:
     """Run each line of the shell blocks in a section of FILE."""
-    from working_memory_kit.flow.tools.checks import listed_commands
+    from working_memory_kit.flow.tools.checks import listed_commands, run_commands
 
     project = find_or_repo() if dry_run else _gated()
-    _run_commands(project, listed_commands(project, _path(project, file), section), log, dry_run, as_json)
+    commands = listed_commands(project, _path(project, file), section)
+    _list(commands, as_json) if dry_run else _conclude(*run_commands(project, commands, log), as_json)
 
 
 @command.command("commits")
 @click.argument("paths", nargs=-1)
-@click.option("--since", default="", metavar="COMMIT", help="The commit before the work. Default: all of history.")
+@_since
 @click.option("--claimed", default="", metavar="IDS", help="Comma-separated ids that must be among the commits.")
-@click.option("--max-files", type=click.IntRange(0), default=0, help="The most files that a commit may change.")
-@click.option("--max-lines", type=click.IntRange(0), default=0, help="The most lines that a commit may change.")
+@_log
 @json_option
-def commits(paths: tuple[str, ...], since: str, claimed: str, max_files: int, max_lines: int, as_json: bool) -> None:
+def commits(paths: tuple[str, ...], since: str, claimed: str, log: str, as_json: bool) -> None:
     """Check that conventional commits were made, and that no change to PATHS is left out."""
     from working_memory_kit.flow.tools.commits import audit
 
-    project, ids = find_or_repo(), claimed.replace(",", " ").split()
-    named = [_path(project, path) for path in paths]
-    result = audit(project, since, ids, named, max_files=max_files, max_lines=max_lines)
+    project = find_or_repo()
+    result = audit(project, since, claimed.replace(",", " ").split(), [_path(project, path) for path in paths], log)
     _report(result, as_json)
     finish(1 if result.problems else 0)
+
+
+@command.command("commit-sizes")
+@_since
+@click.option("--max-files", type=click.IntRange(0), default=0, help="The most files that a commit may change.")
+@click.option("--max-lines", type=click.IntRange(0), default=0, help="The most lines that a commit may change.")
+@json_option
+def commit_sizes(since: str, max_files: int, max_lines: int, as_json: bool) -> None:
+    """Check that no commit is larger than a limit."""
+    from working_memory_kit.flow.tools.commits import weigh
+
+    result = weigh(find_or_repo(), since, max_files, max_lines)
+    _report(result, as_json)
+    finish(1 if result.problems else 0)
+
+
+@command.command("changes")
+@_remote
+@_base
+@_without
+@_log
+@json_option
+def changes(remote: str, base: str, without: tuple[str, ...], log: str, as_json: bool) -> None:
+    """Count what a pull request from here would hold; --log keeps its commits and diff."""
+    from working_memory_kit.flow.tools.changes import branch_changes
+
+    project = find_or_repo()
+    _report(branch_changes(project, remote, base, [_path(project, folder) for folder in without], log), as_json)
 
 
 @command.command("guides")
@@ -106,7 +150,7 @@ def context_graph(as_json: bool) -> None:
 
 @command.command("drift")
 @click.argument("tree")
-@click.option("--without", multiple=True, metavar="FOLDER", help="A folder whose changes do not count.")
+@_without
 @json_option
 def drift(tree: str, without: tuple[str, ...], as_json: bool) -> None:
     """Count the lines changed since TREE, which context-pack prints."""
@@ -118,8 +162,8 @@ def drift(tree: str, without: tuple[str, ...], as_json: bool) -> None:
 
 @command.command("pr-open")
 @click.option("--title", default="", help="The title. The body is read from stdin.")
-@click.option("--remote", default="origin", show_default=True, help="The remote to push to.")
-@click.option("--base", default="", metavar="BRANCH", help="The branch to merge into. Default: the repository's.")
+@_remote
+@_base
 @click.option("--head", default="", metavar="COMMIT", help="Refuse unless this is the current commit.")
 @click.option("--draft/--ready", default=True, help="Open it as a draft (the default), or ready for review.")
 @_record
@@ -132,10 +176,10 @@ def pr_open(
     from working_memory_kit.flow.tools.pull_request import find_source, open_pull_request
 
     project = find_or_repo() if dry_run else _gated()
-    source = find_source(project, remote, head)
+    record_in = _path(project, record)
+    source = find_source(project, remote, head, record_in)
     if dry_run:
         return _report(source, as_json)
-    record_in = _path(project, record)
     opened = open_pull_request(project, source, title, _stdin(), base=base, draft=draft, record_in=record_in)
     return _report(opened, as_json)
 
@@ -187,17 +231,13 @@ def firebase(action: str, public: str, project_id: str, digest: str, record: str
     return _report(deploy(project, site, _path(project, record)), as_json)
 
 
-def _run_commands(
-    project: Project, commands: list[str], log: str, dry_run: bool, as_json: bool, *, optional: bool = False
-) -> None:
-    from working_memory_kit.flow.tools.checks import run_commands
+def _list(commands: list[str], as_json: bool) -> None:
+    emit({"lines": commands}) if as_json else say("\n".join(commands))
 
-    if dry_run:
-        emit({"lines": commands}) if as_json else say("\n".join(commands))
-        return
-    results, transcript = run_commands(project, commands, log)
+
+def _conclude(results: "Results", transcript: str, as_json: bool) -> None:
     emit(results._asdict()) if as_json else say(transcript.rstrip())
-    finish(_NOT_CHECKED if optional and results.missing else 0 if results.passed else 1)
+    finish(0 if results.passed else 1)
 
 
 def _gated() -> Project:

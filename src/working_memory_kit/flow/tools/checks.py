@@ -13,7 +13,7 @@ from working_memory_kit.detect.files import list_files
 from working_memory_kit.detect.stack import detect_stack
 from working_memory_kit.edit.markdown import blocks
 from working_memory_kit.flow.document import section
-from working_memory_kit.flow.tools.programs import scrub
+from working_memory_kit.flow.tools.programs import keep_log, scrub
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
 from working_memory_kit.project.text import to_lf
@@ -39,7 +39,7 @@ class Outcome(NamedTuple):
 class Results(NamedTuple):
     note: str
     passed: bool
-    missing: bool  # whatever failed was not installed
+    missing: str  # if whatever failed was not installed, the shell's last word on it
     commands: list[dict[str, object]]
 
 
@@ -70,11 +70,11 @@ def run_commands(project: Project, commands: list[str], log: str) -> tuple[Resul
     """Run every command, also after a failure. Returns the results and a transcript, which `log` names a cache for."""
     outcomes = [_run(project, command) for command in commands]
     transcript = "\n".join(f"{each.line}:\n\n{each.output.rstrip()}\n" for each in outcomes)
-    if log:
-        with open(project.local(f"cache/{log}"), "w", encoding="utf-8", newline="\n") as file:
-            file.write(transcript)
+    keep_log(project, log, transcript)
     failed = [each for each in outcomes if each.status]
-    missing = bool(failed) and all(each.status in _NOT_FOUND for each in failed)
+    missing = ""
+    if failed and all(each.status in _NOT_FOUND for each in failed):
+        missing = f"`{failed[0].command}` could not start: {' '.join(failed[0].output.split())[-200:]}"
     summary = [{"command": each.command, "exit": each.status, "seconds": each.seconds} for each in outcomes]
     return Results("; ".join(each.line for each in failed or outcomes), not failed, missing, summary), transcript
 

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from working_memory_kit.flow.tools.programs import keep_log
 from working_memory_kit.project import git
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
@@ -22,25 +23,44 @@ class Audit(NamedTuple):
     problems: list[str]
 
 
-def audit(
-    project: Project, since: str, claimed: list[str], committed: list[str], *, max_files: int, max_lines: int
-) -> Audit:
-    """Check the commits after `since`. A limit of 0 is no limit."""
+def audit(project: Project, since: str, claimed: list[str], committed: list[str], log: str) -> Audit:
+    """Check the commits after `since`. `log` names a cache for their description."""
     commits = _commits(project, since)
+    if log:
+        keep_log(project, log, describe(project, [commit.id for commit in reversed(commits)]))
     problems = [] if commits else ["No commit was made. Commit the work."]
     problems += [
         f"{name} is not a commit of this work. Copy the ids from `git log`."
         for name in claimed
         if not any(commit.id.startswith(name.lower()) for commit in commits)
     ]
-    for commit in commits:
-        if not re.match(_CONVENTIONAL, commit.subject):
-            problems.append(f'{commit.id[:7]} is titled "{commit.subject}". Reword it as `type(scope): summary`.')
-        if 0 < max_files < commit.files or 0 < max_lines < commit.lines:
-            problems.append(f"{commit.id[:7]} is large: {commit.files} files, {commit.lines} lines.")
-    if left := sorted(set(committed) & _uncommitted(project)):
+    # A commit that the report does not claim may be a person's, which is not the author's to reword.
+    own = tuple(name.lower() for name in claimed) or ""
+    problems += [
+        f'{commit.id[:7]} is titled "{commit.subject}". Reword it as `type(scope): summary`.'
+        for commit in commits
+        if commit.id.startswith(own) and not re.match(_CONVENTIONAL, commit.subject)
+    ]
+    if left := sorted(set(committed) & uncommitted(project)):
         problems.append(f"Not committed: {', '.join(left)}. Commit or remove each.")
+    return _summed_up(commits, problems)
+
+
+def weigh(project: Project, since: str, max_files: int, max_lines: int) -> Audit:
+    """Find the commits after `since` that are over a limit. A limit of 0 is none."""
+    commits = _commits(project, since)
+    large = (each for each in commits if 0 < max_files < each.files or 0 < max_lines < each.lines)
+    return _summed_up(commits, [f"{each.id[:7]} is large: {each.files} files, {each.lines} lines." for each in large])
+
+
+def _summed_up(commits: list[Commit], problems: list[str]) -> Audit:
     return Audit("\n".join(problems) or f"Commits checked: {len(commits)}.", problems)
+
+
+def describe(project: Project, ids: list[str]) -> str:
+    """Return the message and the size of each commit."""
+    options = ("--no-walk=unsorted", "--stdin", "--numstat", "--no-show-signature", "--format=%ncommit %h %s%+b")
+    return (ids and git.ask(project.root, "log", *options, stdin="\n".join(ids).encode())) or ""
 
 
 def _commits(project: Project, since: str) -> list[Commit]:
@@ -59,7 +79,8 @@ def _commits(project: Project, since: str) -> list[Commit]:
     return commits
 
 
-def _uncommitted(project: Project) -> set[str]:
+def uncommitted(project: Project) -> set[str]:
+    """Return the paths that differ from the current commit, untracked ones included."""
     changed = git.ask(project.root, "diff", "--name-only", "--no-renames", "--relative", "-z", "HEAD", "--")
     untracked = git.ask(project.root, "ls-files", "--others", "--exclude-standard", "-z")
-    return set(f"{changed or ''}{untracked or ''}".split("\0"))
+    return set(f"{changed or ''}{untracked or ''}".split("\0")) - {""}

@@ -7,6 +7,7 @@ import subprocess
 from typing import NamedTuple
 
 from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import Project
 from working_memory_kit.project.secrets import find_secrets
 from working_memory_kit.project.text import to_lf
 
@@ -71,6 +72,13 @@ def scrub(text: str) -> str:
     for secret in find_secrets(text):
         lines[secret.line - 1] = f"[hidden: {secret.kind}]"
     return "\n".join(lines)
+
+
+def keep_log(project: Project, name: str, text: str) -> None:
+    """Save a text, without its secrets, for a later step to read. With no name, nothing is saved."""
+    if name:
+        with open(project.local(f"cache/{name}"), "w", encoding="utf-8", errors="replace", newline="\n") as file:
+            file.write(scrub(text))
 
 
 def require_no_secret(text: str, name: str) -> None:

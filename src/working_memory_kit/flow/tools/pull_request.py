@@ -5,6 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from working_memory_kit.flow.tools import programs
+from working_memory_kit.flow.tools.commits import uncommitted
 from working_memory_kit.flow.tools.record import record, recorded
 from working_memory_kit.project import git
 from working_memory_kit.project.errors import Refused
@@ -22,7 +23,7 @@ class Source(NamedTuple):
     head: str
     remote: str
     url: str  # the remote's, without any login
-    uncommitted: int  # tracked files whose changes will stay behind
+    uncommitted: list[str]  # the files whose changes will stay behind
 
 
 class Opened(NamedTuple):
@@ -39,7 +40,7 @@ class Standing(NamedTuple):
     failing: list[str]
 
 
-def find_source(project: Project, remote: str, approved: str) -> Source:
+def find_source(project: Project, remote: str, approved: str, record_in: str) -> Source:
     """Say what a pull request from here would push, and where. Uses no network."""
     branch = _answer(project, "symbolic-ref", "--short", "-q", "HEAD")
     head = _answer(project, "rev-parse", "-q", "--verify", "HEAD")
@@ -48,8 +49,9 @@ def find_source(project: Project, remote: str, approved: str) -> Source:
     if not head.startswith(approved):
         raise Refused(f"The current commit is no longer {approved[:12]}. Approve the new one. Nothing was pushed.", 1)
     url = programs.scrub(_remote_url(project, remote))
-    uncommitted = len(_answer(project, "diff", "--name-only", "HEAD", "--").splitlines())
-    return Source(f"{branch} at {head[:12]} would go to {url}.", branch, head, remote, url, uncommitted)
+    # A try at opening it writes to the record or the memory, which must not make the next look like another request.
+    left = sorted(path for path in uncommitted(project) - {record_in} if not path.startswith(f"{project.memory_dir}/"))
+    return Source(f"{branch} at {head[:12]} would go to {url}.", branch, head, remote, url, left)
 
 
 def open_pull_request(
@@ -66,7 +68,7 @@ def open_pull_request(
     earlier = _earlier_pull_request(project, source)
     if earlier is None or earlier["state"] == "OPEN":
         _push(project, source)
-    url = earlier["url"] if earlier else _create(project, source.branch, title, body, base, draft)
+    url = earlier["url"] if earlier else _create(project, source, title, body, base, draft)
     record(project, record_in, _LABEL, url)
     return Opened(f"{'Already opened:' if earlier else 'Opened'} {url}", url, earlier is None)
 
@@ -107,7 +109,7 @@ def _default_branch(project: Project, remote: str) -> str:
 def _earlier_pull_request(project: Project, source: Source) -> dict[str, Any] | None:
     """Return the branch's open pull request, or a finished one for this very commit. A fork's namesake is not ours."""
     fields = "url,state,headRefOid,isCrossRepository"
-    listed = _gh_json(project, "list", f"--head={source.branch}", "--state=all", "--json", fields)
+    listed = _gh_json(project, "list", *_head_options(project, source), "--state=all", "--json", fields)
     ours = [each for each in listed if not each["isCrossRepository"]]
     still_open = (each for each in ours if each["state"] == "OPEN")
     return next(still_open, None) or next((each for each in ours if each["headRefOid"] == source.head), None)
@@ -120,12 +122,18 @@ def _push(project: Project, source: Source) -> None:
     git.ask(project.root, "branch", f"--set-upstream-to={source.remote}/{source.branch}", "--", source.branch)
 
 
-def _create(project: Project, branch: str, title: str, body: str, base: str, draft: bool) -> str:
-    options = [f"--base={base}"] * bool(base) + ["--draft"] * draft
-    said = _gh(project, "create", f"--head={branch}", f"--title={title}", "--body-file=-", *options, stdin=body)
+def _create(project: Project, source: Source, title: str, body: str, base: str, draft: bool) -> str:
+    options = _head_options(project, source) + [f"--base={base}"] * bool(base) + ["--draft"] * draft
+    said = _gh(project, "create", f"--title={title}", "--body-file=-", *options, stdin=body)
     if not (urls := re.findall(r"https?://\S+/pull/\d+", said)):
         raise Refused("gh did not print the pull request's address. Run this again to look it up.", 1)
     return str(urls[-1])
+
+
+def _head_options(project: Project, source: Source) -> list[str]:
+    """Among several remotes gh prefers `upstream`. With one it is left to choose, since it then knows SSH aliases."""
+    several = len(_answer(project, "remote").split()) > 1
+    return [f"--head={source.branch}", *[f"--repo={source.url}"] * several]
 
 
 def _gh_json(project: Project, *arguments: str) -> Any:
@@ -139,6 +147,8 @@ def _gh(project: Project, *arguments: str, stdin: str = "") -> str:
     ran = programs.run(project.root, "gh", "pr", *arguments, stdin=stdin)
     if ran.status == _GH_NEEDS_LOGIN:
         raise Refused("gh is not signed in. Run `gh auth login`.")
+    if ran.status and "no pull requests found" in ran.err:
+        raise Refused("This branch has no pull request, and none is recorded. Open one first.")
     if ran.status:
         raise Refused(f"gh pr {arguments[0]} failed: {ran.complaint}", 1)
     return ran.out
