@@ -319,3 +319,30 @@ def test_a_settings_file_that_the_code_goes_on_using_is_made_at_run_time(code):
     code.commit("Years later")
 
     assert code.stale() == [".babelrc", "src/billing/tax.py"]
+
+
+def test_a_sentence_is_read_across_lines_and_under_its_heading(code):
+    code.git("rm", "-rq", "src")
+    code.write(
+        "AGENTS.md",
+        "The rates were moved from\n`src/billing/rates.py` in May.\n\n- Nothing was removed\n- `src/app.py`\n\n"
+        "We do not keep `src/billing/` here.\n\n## Removed in 2.0\n\n- `src/billing/tax.py`\n",
+    )
+
+    assert code.stale() == ["src/app.py"]
+
+
+def test_names_from_samples_and_from_a_merged_template_are_not_this_projects(code):
+    code.add("tests/fixtures/repo/refs/remotes/origin/main", "tests/fixtures/app/config.yaml", "skills/a/scripts/b.py")
+    code.write("AGENTS.md", "Tag `origin/main`. Users edit `config.yaml`. Upstream has `lib/sample.py`.\n")
+    code.write("skills/a/SKILL.md", "A skill keeps programs in `scripts/`.\n")
+    code.commit()
+    code.git("switch", "-qc", "template")
+    code.add("lib/sample.py")
+    code.commit()
+    code.git("switch", "-q", "main")
+    code.git("merge", "-q", "--no-ff", "--no-commit", "template")
+    code.git("rm", "-rqf", "lib", "tests", "skills/a/scripts")
+    code.commit()
+
+    assert code.stale() == []

@@ -17,7 +17,7 @@ _RAW = ("-z", "--raw", "--no-abbrev", "--relative", "--ignore-submodules=none")
 _PAIR = ("-C", "-l2000")
 # Each overrides a setting that would change what `git log` prints, or make it start a program.
 _LOG = (
-    *("-c", "log.follow=false", "-c", "log.diffMerges=separate", "log", "--no-show-signature", "--no-color"),
+    *("-c", "log.follow=false", "-c", "log.diffMerges=first-parent", "log", "--no-show-signature", "--no-color"),
     *("--no-ext-diff", "--no-textconv", "--text", "--no-renames", "--diff-algorithm=myers", "-O/dev/null"),
     *("--ignore-submodules=none", "--submodule=short", "--encoding=UTF-8", "--root", "--relative", "--date=short"),
 )

@@ -1,7 +1,9 @@
 """What the words around a reference say of it: that it is history, or an example, or yet to be made."""
 
 import re
+from functools import cached_property
 
+from working_memory_kit.health.check.documents import Document
 from working_memory_kit.health.check.references import without_code
 
 _GONE = "removed|deleted|dropped|retired|renamed|moved|replaced|split|merged|superseded|migrated|folded|extracted"
@@ -20,11 +22,12 @@ _OLD_AFTER = (
     rf"(?:\w+ )?(?:{_GONE})\b|^[\]*_)]* ?{_NOUN}(?:(?:is|are) gone|no longer exists?|\((?:{_GONE})\b)"
 )
 _HISTORY = (
-    rf"\b(?:{_GONE}|formerly|previously|originally|used to|no longer|instead of|rather than|obsolete)\b|\bnot ·"
-    r"|· ?(?:→|->) ?·"
+    rf"\b(?:{_GONE}|formerly|previously|originally|used to|no longer|instead|rather than|obsolete|deprecated)\b"
+    r"|· ?(?:→|->) ?·|\b(?:no|not|old|legacy|former) (?:\w+ )?\W{0,3}·|\b(?:delete|remove) (?:\w+ ){0,2}·"
 )
+_PAST_LEAD = rf"\b(?:{_GONE}|history|historical|changelog|migrations?|obsolete|deprecated|legacy|former)\b"
 _PAST_FIELD = r"(?i)\W*(?:tried|what broke|why we backed out|don.t suggest|alternatives considered|source)\W*:"
-_EXAMPLE = r"\b(?:e\.g\b|for (?:example|instance)|such as|example\b|like (?:$|·))"
+_EXAMPLE = r"\b(?:e\.g\b|for (?:example|instance)|such as|examples?\b|like (?:$|·))"
 _SPELLING = (
     r"\b(?:naming|named (?:by|after)|(?:pascal|camel|snake|kebab)[ _-]?case|relative (?:path|import|link)s?)\b"
     r"|\b(?:names?|filenames?|(?:pre|suf)fix\w*|extensions?)\b.*" + _EXAMPLE
@@ -34,39 +37,59 @@ _UNREAL = (
     r"|if ·+ exists|will\b|planned\b|todo\b|create[sd]?\b|generate[sd]?\b|writ(?:es|ten)\b|outputs?\b|saved?\b"
     r"|not?\b|never\b|don.t\b)"
 )
+_OPENS_BLOCK = r"\s*(?:$|[-*+] |\d+[.)] |#|\||```|~~~|\*\*[^*]+:)"
+_REACH = 300  # characters to each side
+_LEAD_REACH = 40  # lines
 
 
-def called_old(line: str, start: int, end: int) -> bool:
-    """Whether the words next to a reference say outright that it is an old name."""
-    before, after = _sides(line, start, end)
-    return bool(re.search(_OLD_BEFORE, before) or re.search(_OLD_AFTER, after))
+class Wording:
+    """The sentence around a reference, in lower case and with all code blanked."""
 
+    def __init__(self, document: Document, number: int, start: int, end: int) -> None:
+        self._lines, self._at = document.lines, number - 1
+        line = self._lines[self._at]
+        offset = max(0, start - 2 * _REACH)
+        plain = without_code(line[offset : end + 2 * _REACH])
+        before = self._wrapped(-1) + " " + plain[: start - offset].lstrip().rstrip("·").removesuffix("@")
+        after = plain[end - offset :].lstrip("·").rstrip() + " " + self._wrapped(1)
+        stop = r"(?<!e\.g)(?<!i\.e)[.!?] "
+        self._before = re.split(stop, re.sub(r"\[[^\]]*\]\($", "", before[-_REACH:]).lower())[-1]
+        self._after = re.split(stop, after[:_REACH].lower())[0]
+        self._sentence = f"{self._before}·{self._after}"
 
-def tells_history(line: str, start: int, end: int) -> bool:
-    """Whether the sentence, or the field of an entry, speaks of the past."""
-    return in_past_field(line) or bool(re.search(_HISTORY, "·".join(_sides(line, start, end))))
+    @property
+    def calls_it_old(self) -> bool:
+        """Whether the next words say outright that it is an old name."""
+        return bool(re.search(_OLD_BEFORE, self._before) or re.search(_OLD_AFTER, self._after))
 
+    @property
+    def tells_history(self) -> bool:
+        return self.in_past_field or bool(re.search(_HISTORY, self._sentence) or re.search(_PAST_LEAD, self._lead))
 
-def in_past_field(line: str) -> bool:
-    return bool(re.match(_PAST_FIELD, line))
+    @property
+    def in_past_field(self) -> bool:
+        return bool(re.match(_PAST_FIELD, self._lines[self._at][:_REACH]))
 
+    @property
+    def shows_spelling(self) -> bool:
+        """Whether it is a sample of how to write names."""
+        return bool(re.search(_SPELLING, self._before))
 
-def shows_spelling(line: str, start: int, end: int) -> bool:
-    """Whether the sentence leads up to the reference as a sample of how to write names."""
-    return bool(re.search(_SPELLING, _sides(line, start, end)[0]))
+    @property
+    def supposes(self) -> bool:
+        """Whether it is an example, or something that may be, will be or must not be made."""
+        return bool(re.search(_EXAMPLE, self._lead + self._before) or re.search(_UNREAL, self._lead + self._sentence))
 
+    @cached_property
+    def _lead(self) -> str:
+        """The heading above, or a nearer line that introduces a list."""
+        above = (line.strip("* \t") for line in reversed(self._lines[max(0, self._at - _LEAD_REACH) : self._at]))
+        lead = next((line for line in above if line.startswith("#") or line.endswith(":")), "")
+        return without_code(lead[:_REACH]).lower() + " "
 
-def supposes(line: str, start: int, end: int) -> bool:
-    """Whether the sentence gives an example, or speaks of something that may be, will be or must not be made."""
-    before, after = _sides(line, start, end)
-    return bool(re.search(_EXAMPLE, before) or re.search(_UNREAL, f"{before}·{after}"))
-
-
-def _sides(line: str, start: int, end: int) -> tuple[str, str]:
-    """Return the sentence before and after a reference, in lower case and with all code blanked."""
-    plain = without_code(line)
-    before = plain[max(0, start - 300) : start].rstrip("·").removesuffix("@")
-    before = re.sub(r"\[[^\]]*\]\($", "", before)
-    after = plain[end : end + 300].lstrip("·")
-    stop = r"(?<!e\.g)(?<!i\.e)[.!?] "
-    return re.split(stop, before.lower())[-1], re.split(stop, after.lower())[0]
+    def _wrapped(self, step: int) -> str:
+        """Return the line before or after, if a paragraph runs on through both."""
+        other = self._at + step
+        if not 0 <= other < len(self._lines) or re.match(_OPENS_BLOCK, self._lines[max(other, self._at)]):
+            return ""
+        return without_code(self._lines[other][: 2 * _REACH]).strip()

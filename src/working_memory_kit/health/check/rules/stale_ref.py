@@ -9,16 +9,18 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from working_memory_kit.health.check import wording
 from working_memory_kit.health.check.documents import VENDORED
 from working_memory_kit.health.check.fate import Fate, fates, removal
 from working_memory_kit.health.check.finding import ERROR, Edit, Finding
 from working_memory_kit.health.check.references import Reference, references
 from working_memory_kit.health.check.scope import Scope
+from working_memory_kit.health.check.wording import Wording
 
 # How well a reference fits a removed path. A DOUBTFUL one counts only if it was written while that path existed.
 SURE, LIKELY, DOUBTFUL = range(3)
 _DAYS_TO_BREAK = 2  # by when code that needed a removed file would have been mended
+# A sample project holds every common name, down to git's refs.
+_SAMPLES = ("fixtures", "/testdata/", "/test-data/", "/test_data/", "/refs/", "venv/")
 _DATA = ("", ".md", ".txt", ".json", ".jsonl", ".yaml", ".yml", ".toml", ".ini", ".csv", ".log", ".db", ".html", ".xml")
 
 
@@ -63,11 +65,10 @@ def _is_word(reference: Reference) -> bool:
 
 def _suspect(scope: Scope, reference: Reference) -> Suspect | None:
     """Match a reference with removed paths, unless it names something that exists."""
-    if _is_word(reference):
-        return None
+    in_skill = reference.document.kind == "skill"
+    if _is_word(reference) or (in_skill and _is_bare(reference) and reference.folder):
+        return None  # A skill's `scripts/` may be its own, any skill's or any project's.
     bases = [""] if reference.lead.lstrip("@") in ("/", "\\", "mdc:") else reference.document.folders
-    if reference.document.kind == "skill" and _is_bare(reference) and reference.folder:
-        bases = bases[:1]  # In a skill, `scripts/` is the skill's own.
     places = {posixpath.normpath(posixpath.join(base, reference.path)): base for base in reversed(bases)}
     places = {place: base for place, base in reversed(places.items()) if not f"{place}/".startswith(("../", "/"))}
     for place, base in places.items():
@@ -79,14 +80,15 @@ def _suspect(scope: Scope, reference: Reference) -> Suspect | None:
     if reference.followed or reference.lead or reference.form == "word":
         return None
     gone = [path for path in scope.removed.ending(reference.path) if _was(scope, path, reference)]
-    gone = [path for path in gone if not any(folder in f"/{path}" for folder in VENDORED)]
+    foreign = VENDORED if _is_code(reference.path) else VENDORED + _SAMPLES
+    gone = [path for path in gone if not any(part in f"/{path.removesuffix(reference.path)}" for part in foreign)]
     if not gone or scope.living.ending(reference.path):
         return None
     gone.sort(key=lambda path: removal(scope, path).age)
-    if reference.document.kind == "skill" and _is_bare(reference) and not _is_code(reference.path):
+    if in_skill and _is_bare(reference) and not _is_code(reference.path):
         return None  # Such names are what a skill writes, and what it wrote here once may have been committed.
     telling = "/" in reference.path or _has_extension(reference.path)
-    return Suspect(reference, gone, None, LIKELY if telling and reference.document.kind != "skill" else DOUBTFUL)
+    return Suspect(reference, gone, None, LIKELY if telling and not in_skill else DOUBTFUL)
 
 
 def _was(scope: Scope, path: str, reference: Reference) -> bool:
@@ -150,11 +152,12 @@ def _evidence_needed(suspect: Suspect) -> str | None:
     line = reference.document.lines[reference.line - 1]
     start, end = reference.column, reference.column + len(reference.written)
     vague = suspect.base is None or (reference.form == "code" and reference.lead == "./" and "/" not in reference.path)
-    if wording.called_old(line, start, end) or (vague and wording.shows_spelling(line, start, end)):
+    wording = Wording(reference.document, reference.line, start, end)
+    if wording.calls_it_old or (vague and wording.shows_spelling):
         return None
-    if wording.tells_history(line, start, end):
+    if wording.tells_history:
         return line.strip()
-    if suspect.fit == SURE or (suspect.fit == LIKELY and not wording.supposes(line, start, end)):
+    if suspect.fit == SURE or (suspect.fit == LIKELY and not wording.supposes):
         return ""
     return line[max(0, start - 1) : end + 1]
 
