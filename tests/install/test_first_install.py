@@ -335,3 +335,21 @@ def test_diff_shows_the_edit_and_makes_none(repo):
 
     assert "+++ b/AGENTS.md\n" in shown and f"\n # Ours\n+\n+{START}\n" in shown
     assert list(repo.snapshot()) == ["AGENTS.md"]
+
+
+@pytest.mark.parametrize("name", ["me\u0301moire", "स्मृति", "记忆"])
+def test_the_folder_may_be_named_in_any_script(repo, name):
+    repo.wmk("init", "--dir", name)
+
+    assert repo.exists(f"{name}/decisionLog.md")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere file names are always Unicode")
+def test_a_name_that_the_locale_cannot_spell_is_one_line(repo):
+    repo.write(".working-memoryrc", "WORKING_MEMORY_DIR=mémoire\n")
+    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+
+    result = repo.run(sys.executable, "-m", "working_memory_kit", "init", env=ascii_only)
+
+    assert (result.code, result.err.count("\n")) == (2, 1)
+    assert "UTF-8 locale" in result.err

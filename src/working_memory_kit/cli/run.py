@@ -26,6 +26,9 @@ def run(arguments: list[str]) -> int:
     except OSError as error:
         complain(f"error: {error.filename or 'wmk'}: {error.strerror or error}. Mend that and try again.")
         status = 2
+    except UnicodeEncodeError as error:
+        complain(f'error: "{error.object[:200]}" cannot be written in {error.encoding}. Use a UTF-8 locale.')
+        status = 2
     except SystemExit as exit_:
         status = exit_.code if isinstance(exit_.code, int) else 0
     for stream in (sys.stdout, sys.stderr):

@@ -86,6 +86,12 @@ FOLDER_RULE = "a folder inside the project, named with letters, digits, spaces a
 def clean_folder(typed: str) -> str | None:
     """Return a folder name in its one spelling, or None if it could leave the project or break a file it goes into."""
     parts = [part for part in typed.replace("\\", "/").split("/") if part not in ("", ".")]
-    plain = all(char.isalnum() or char in "._- " for part in parts for char in part)
+    plain = all(char.isalnum() or char in "._- " or _is_accent(char) for part in parts for char in part)
     reserved = any(part != part.strip() or part.lower().rstrip(".") in ("", ".git", ".wmk") for part in parts)
     return "/".join(parts) if parts and plain and not reserved and not typed.startswith(("/", "\\")) else None
+
+
+def _is_accent(char: str) -> bool:
+    from unicodedata import category
+
+    return category(char).startswith("M")
