@@ -14,9 +14,11 @@ def play(folder, step, prompt):
     with calls.open("a") as file:
         print(json.dumps({"step": step, "prompt": prompt, "argv": sys.argv[1:]}), file=file)
     script = json.loads((folder / "script.json").read_text())
-    if step not in script:
+    # "STEP TASK" answers for one task of a board.
+    key = next((key for key in script if key.startswith(f"{step} ") and f"({key.split()[1]})" in prompt), step)
+    if key not in script:
         sys.exit(f"no reply is queued for {step}")
-    skipped, replies = script[step]
+    skipped, replies = script[key]
     reply = replies[min(earlier.count(step) - skipped, len(replies) - 1)]
     for path, text in reply.get("write", {}).items():
         Path(path).parent.mkdir(parents=True, exist_ok=True)

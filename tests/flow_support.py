@@ -24,17 +24,6 @@ def _nap(seconds):
         print(seconds, file=file)
 
 time.time, time.sleep = lambda: _time() + _slept(), _nap
-
-if os.environ.get("KILL_AT_EVENT"):
-    _fsync, _left = os.fsync, [int(os.environ.pop("KILL_AT_EVENT"))]
-
-    def _dying_fsync(descriptor):
-        _fsync(descriptor)
-        _left[0] -= 1
-        if not _left[0]:
-            os._exit(137)
-
-    os.fsync = _dying_fsync
 """
 
 
@@ -77,7 +66,7 @@ class StandIn:
             repo.env.pop(mark, None)
 
     def on(self, step, *replies):
-        """Queue replies for a step, or for a judge as "STEP/RUBRIC". The last repeats. A plain dict is said as JSON."""
+        """Queue replies for a step, "STEP/RUBRIC" or "STEP TASK". The last repeats. A plain dict is said as JSON."""
         queued = [one if "text" in one or "but" in one else says(json.dumps(one)) for one in replies]
         self._script[step] = [self.steps.count(step), queued]
         (self.folder / "script.json").write_text(json.dumps(self._script))

@@ -3,6 +3,7 @@
 import click
 
 from working_memory_kit.cli.output import complain, emit, finish, interactive, json_option, say
+from working_memory_kit.flow import AGENTS
 from working_memory_kit.project import root
 
 
@@ -13,7 +14,7 @@ from working_memory_kit.project import root
 @click.option(
     "--credentials",
     multiple=True,
-    type=click.Choice(["claude", "codex", "gemini", "copilot"]),
+    type=click.Choice(AGENTS),
     help="Mount this agent's folder from your home, sign-in included.",
 )
 @click.option("--env", "variables", multiple=True, metavar="NAME", help="Pass on this variable, such as an API key.")

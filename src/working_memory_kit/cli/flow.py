@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from working_memory_kit.cli.output import complain, emit, fancy, finish, interactive, json_option, say
+from working_memory_kit.flow import AGENTS
 from working_memory_kit.project import root
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.text import decode, read_bytes
@@ -24,7 +25,7 @@ _set = click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", he
 _feature = click.option("--feature", default="", help="The feature; by default the active one.")
 _yes = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 _fresh_agent = click.option(
-    "--agent", default="", help="Give fresh tickets to this agent CLI instead of printing them."
+    "--agent", type=click.Choice(AGENTS), help="Give fresh tickets to this agent CLI instead of printing them."
 )
 
 
@@ -229,8 +230,7 @@ def _conclude(report: dict[str, Any], as_json: bool) -> None:
             say(f"Fresh: yes. Do not do this yourself: have a new subagent follow {report['prompt_file']}")
         else:
             say(f"Fresh: no\n\n{report['prompt'].rstrip()}\n")
-        say(f"Write the JSON to {report['result_file']}, then run:")
-        say(f"wmk flow submit {report['id']} --result {report['result_file']}")
+        say(f"Write the JSON to {report['result_file']}, then run:\n{report['submit']}")
     else:
         say(report["message"], _COLORS.get(report["status"], "yellow"))
     finish(report["exit"])

@@ -81,8 +81,9 @@ def show_status(report: dict[str, Any]) -> None:
         say("idle: no flow is under way. Start one with `wmk PACK FLOW FEATURE`; see `wmk pack list`.")
         return
     say(f"{report['feature']}  {report['pack']}:{report['flow']}  {report['status']}\n", bold=True)
-    width = max(2 * stage["depth"] + len(stage["step"]) for stage in report["stages"])
-    for stage in report["stages"]:
+    stages = list(_unfolded(report["stages"]))
+    width = max(2 * stage["depth"] + len(stage["step"]) for stage in stages)
+    for stage in stages:
         mark, color = _MARKS[stage["status"]]
         name = f"{'  ' * stage['depth']}{mark} {stage['step']}"
         say(f"{name:<{width + 4}}{stage['status']:<9}{_details(stage)}".rstrip(), color)
@@ -100,6 +101,15 @@ def show_status(report: dict[str, Any]) -> None:
         _table([["tokens", "", "input", "output", "cache read", "cache creation"], *rows])
     if report["next"]:
         say(f"\nNext: {report['next']}")
+
+
+def _unfolded(stages: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Leave out the steps within one that is skipped."""
+    folded = None
+    for stage in stages:
+        if folded is None or stage["depth"] <= folded:
+            folded = stage["depth"] if stage["status"] == "skipped" else None
+            yield stage
 
 
 def _details(stage: dict[str, Any]) -> str:

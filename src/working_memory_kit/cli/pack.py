@@ -1,5 +1,7 @@
 """`wmk pack`: add, remove and list workflow packs."""
 
+import re
+from collections import Counter
 from collections.abc import Callable
 
 import click
@@ -7,9 +9,10 @@ import click
 from working_memory_kit.cli import output
 from working_memory_kit.cli.output import emit, json_option, say
 from working_memory_kit.edit.apply import apply
-from working_memory_kit.edit.plan import Plan
+from working_memory_kit.edit.plan import SIDECAR, Plan
 from working_memory_kit.flow import pack as loading
 from working_memory_kit.flow import packs
+from working_memory_kit.install.pack_files import PACKS
 from working_memory_kit.project import root
 
 _dry_run = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
@@ -79,9 +82,16 @@ def _carry_out(project: root.Project, planner: Callable[[Plan], None], dry_run: 
     return plan
 
 
+def _folded(path: str) -> str:
+    """A pack brings a hundred files, so its own folder and its skills get a line each. A sidecar needs a look."""
+    return path if path.endswith(SIDECAR) else re.sub(rf"^({PACKS}/[^/]+/|.*/skills/).*", r"\1", path)
+
+
 def _show(plan: Plan, as_json: bool, report: dict[str, object]) -> None:
     if as_json:
         emit({**report, "changes": output.changes_json(plan)})
     else:
-        output.show_changes(plan)
+        folded = Counter((change.action, _folded(change.path)) for change in plan.changes if not change.internal)
+        for (action, path), count in folded.items():
+            say(f"  {action:<7}{path}" + f" ({count} files)" * (count > 1))
     output.show_notices(plan)

@@ -1,1 +1,3 @@
 """The workflow engine."""
+
+AGENTS = ("claude", "codex", "gemini", "copilot")  # each has a file in template/runners/

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from working_memory_kit.flow import chat, session
 from working_memory_kit.flow import pack as packs
-from working_memory_kit.flow import session
 from working_memory_kit.flow.pack import Pack
 from working_memory_kit.flow.session import Start
 from working_memory_kit.install.manifest import Flow, Table
@@ -34,6 +34,9 @@ def parse(project: Project, words: list[str], request: str, settings: Sequence[s
     names, values = _split(pack, flow, words)
     if len(names) > 1:
         raise Refused(f'"{names[1]}" is one word too many. Give one feature name, and any description as --request.')
+    if settings and (mark := chat.session_mark()):
+        # A var may hold a command, and an agent may be allowed `flow next` without being allowed any command.
+        raise Refused(f"--set is for a person, and this is an agent's shell ({mark} is set). Use the flow's own flags.")
     for name, equals, value in (setting.partition("=") for setting in settings):
         if not equals or name not in pack.vars:
             raise Refused(

@@ -7,11 +7,12 @@ from fnmatch import fnmatchcase
 from working_memory_kit.edit.apply import apply
 from working_memory_kit.flow import process, replies
 from working_memory_kit.flow.board import Board
-from working_memory_kit.flow.state import Event
+from working_memory_kit.flow.events import Event
+from working_memory_kit.flow.pack import Step
 from working_memory_kit.flow.world import Place, World, within
 from working_memory_kit.install.manifest import Table
 from working_memory_kit.project.errors import Refused
-from working_memory_kit.project.text import read_bytes
+from working_memory_kit.project.text import MAX_FILE_BYTES, read_bytes
 
 
 def unmet_prerequisite(world: World, place: Place) -> str:
@@ -26,21 +27,26 @@ def unmet_prerequisite(world: World, place: Place) -> str:
 
 
 def start(world: World, place: Place, guides: Sequence[str] = ()) -> Event:
-    step = place.step
+    step, record = place.step, world.record(place)
     data: Table = {"inputs": world.input_hashes(place), "ticket": step.kind == "agent", "guides": guides}
-    if world.tree.repository and step.kind != "check":
-        data |= {"tree": world.snapshot(), "head": world.head(), "code": step.access == "code"}
-    if world.record(place).began is None and step.kind in ("agent", "write"):
-        _back_up_edits(world, place)
+    if world.tree.repository and step.kind == "agent":
+        # What a person changed between two attempts is not the agent's doing. What it must undo, though, stays so.
+        since = record.since if record.trespassed else world.snapshot()
+        data |= {"tree": world.snapshot(), "since": since, "head": world.head(), "code": step.access == "code"}
+        if record.status == "working":  # An attempt was cut off, and its work is still to be committed.
+            data["changed"] = _allowed(world, place, _changed(world, place))
+    if record.began is None and step.kind in ("agent", "write"):
+        _back_up(world, world.files(step.output, place))  # A person may have had a hand in them.
     return world.journal.append("started", place.key, data)
 
 
-def _back_up_edits(world: World, place: Place) -> None:
-    """A rerun writes over the step's output, in which a person may have had a hand."""
+def _back_up(world: World, paths: list[str]) -> None:
+    """Keep a copy of files that an agent is about to write over."""
     from working_memory_kit.edit.backup import back_up
 
-    for path in world.files(place.step.output, place):
-        back_up(world.project, path, read_bytes(world.project.real(path), path) or b"")
+    for path in paths:
+        if (file := world.project.inside(path)) and os.path.isfile(file) and os.path.getsize(file) <= MAX_FILE_BYTES:
+            back_up(world.project, path, read_bytes(file, path) or b"")
 
 
 def run_without_agent(world: World, place: Place) -> None:
@@ -51,7 +57,9 @@ def run_without_agent(world: World, place: Place) -> None:
     elif step.kind == "write":
         text = world.render(world.pack.text(f"prompts/{step.prompt}"), place)
         apply(world.project, lambda plan: plan.write(world.paths(step.output, place)[0], text))
-    world.journal.append("submitted", place.key, {**reply, "changed": _changed(world, place)})
+    # Only its outputs are to be committed: a command may leave all kinds of files behind.
+    changed = world.files(step.output, place) if step.kind != "check" else []
+    world.journal.append("submitted", place.key, {**reply, "changed": changed})
 
 
 def _run_command(world: World, place: Place) -> Table:
@@ -68,7 +76,7 @@ def _run_command(world: World, place: Place) -> Table:
     if done.code != 0 and not note:
         ending = f"did not finish within {step.timeout:g} seconds" if done.code is None else f"exited {done.code}"
         note = f"`{' '.join(argv)[:200]}` {ending}: {done.tail[-3000:]}"
-    facts = {"data": data, "note": note, "exit": done.code, "output": done.tail, "seconds": done.seconds}
+    facts = {"data": data, "note": note, "exit": done.code, "tail": done.tail, "seconds": done.seconds}
     return {"outcome": "pass" if done.code == 0 else "fail", **facts}
 
 
@@ -78,41 +86,51 @@ def _is_secret(variable: str) -> bool:
 
 def submit(world: World, place: Place, reply: Table, own_file: str = "") -> None:
     """Record an agent's reply, with whatever it changed that it should not have. `own_file` held the reply."""
+    world.refresh()
     changed = [path for path in _changed(world, place) if path != own_file]
     errors = [*reply.get("errors", []), *_restore_task(world, place)]
-    outputs = world.paths(place.step.output, place)
-    if beyond := [path for path in changed if not _allowed(world, place, outputs, path)]:
-        shown = ", ".join(beyond[:10]) + ", and more" * (len(beyond) > 10)
-        errors.append(f"This step has {place.step.access} access, yet these changed: {shown}. Undo your changes there.")
-    kept = [path for path in changed if path not in beyond]
-    world.journal.append("submitted", place.key, {**reply, "errors": errors, "changed": kept})
+    allowed = _allowed(world, place, changed)
+    if beyond := sorted(set(changed) - set(allowed))[:10]:
+        _back_up(world, beyond)
+        errors.append(
+            f"This step may not change {', '.join(beyond)}. Undo what it changed there. "
+            "If the changes look like a person's, leave them and answer `blocked`."
+        )
+    world.journal.append("submitted", place.key, {**reply, "errors": errors, "changed": allowed, "beyond": beyond})
 
 
 def _changed(world: World, place: Place) -> list[str]:
-    world.refresh()
-    began = world.record(place).began or {}
-    return list(world.tree.added_lines(began["tree"], world.snapshot())) if "tree" in began else []
+    since = world.record(place).since
+    return list(world.tree.added_lines(since, world.snapshot())) if since else []
 
 
-def _allowed(world: World, place: Place, outputs: list[str], path: str) -> bool:
-    if path == world.stop_file or within(path, world.project.memory_dir):
-        return True
-    if any(path == output or fnmatchcase(path, output) for output in outputs):
-        return True
-    if within(path, world.dir):
-        # On a board, a person may move other tasks at any time.
-        return place.step.access != "read" or any(within(path, board.folder) for board in _boards(world))
-    return place.step.access == "code" and not within(path, ".wmk")
+def _allowed(world: World, place: Place, paths: list[str]) -> list[str]:
+    """Return the paths that a step's access lets it change."""
+    access, project = place.step.access, world.project
+    outputs = world.paths(place.step.output, place)
+    outputs += [project.relative(project.real(output)) for output in outputs]
+    # A person may add a note, stop the work or move a task at any time.
+    free = [project.memory_dir, world.stop_file, *(world.path(step.board) for step in _board_steps(world))]
+    free += [world.dir] * (access != "read")
+    return [
+        path
+        for path in paths
+        if any(within(path, folder) for folder in free)
+        or any(path == output or fnmatchcase(path, output) for output in outputs)
+        or (access == "code" and not within(path, ".wmk"))
+    ]
 
 
 def _restore_task(world: World, place: Place) -> list[str]:
-    for board in _boards(world) if place.task else []:
-        column = world.state.tasks[place.task].column
-        if board.columns.get(place.task, column) != column:
-            apply(world.project, lambda plan: board.plan_move(plan, place.task, column))  # noqa: B023
-            return ["The task's file was moved, and has been put back. Only the engine moves tasks."]
-    return []
+    if not place.task:
+        return []
+    progress = world.state.tasks[place.task]
+    board = Board(world, world.pack.steps[progress.board])
+    if board.columns.get(place.task, progress.column) == progress.column:
+        return []
+    apply(world.project, lambda plan: board.plan_move(plan, place.task, progress.column))
+    return ["The task's file was moved, and has been put back. Only the engine moves tasks."]
 
 
-def _boards(world: World) -> list[Board]:
-    return [Board(world, step) for step, _ in world.pack.descend(world.flow.steps) if step.board]
+def _board_steps(world: World) -> list[Step]:
+    return [step for step, _ in world.pack.descend(world.flow.steps) if step.board]

@@ -2,6 +2,8 @@
 
 import os
 
+from working_memory_kit.flow import AGENTS
+from working_memory_kit.flow.events import TOKENS
 from working_memory_kit.install.manifest import Table
 
 # Each client sets one of these for the commands that it runs; we set the last for the agents that we start.
@@ -19,7 +21,7 @@ def usage_since(start: str) -> Table:
 
     from working_memory_kit.flow import runners
 
-    for name in runners.NAMES if session_mark() else ():
+    for name in AGENTS if session_mark() else ():
         spec = runners.table_of(name).get("transcript")
         if not spec or not (session := os.environ.get(spec["session"])):
             continue
@@ -34,4 +36,4 @@ def usage_since(start: str) -> Table:
                             # One message may take several lines, each with the whole count.
                             lines[str(runners.follow(line, spec.get("unique", "")) or len(lines))] = line
         return runners.usage_in(list(lines.values()), spec["usage"])
-    return dict.fromkeys(runners.TOKENS)
+    return dict.fromkeys(TOKENS)

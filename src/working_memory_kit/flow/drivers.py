@@ -73,7 +73,8 @@ class Driver(NamedTuple):
         """Advance, giving the runner each ticket that it takes. Also returns whether it answered any."""
         answered = False
         while (outcome := engine.advance()).ticket and takes(outcome.ticket):
-            if (wake := engine.world.state.wake) > time.time():
+            assert self.runner is not None
+            if (wake := engine.world.state.wake.get(self.runner.name, 0)) > time.time():
                 return Outcome("waiting", "A rate limit is being waited out.", outcome.step, until=wake), answered
             if limited := self._ask_runner(outcome.ticket):
                 return limited, answered
@@ -92,7 +93,7 @@ class Driver(NamedTuple):
             if any(answer.usage.values()):
                 ticket.count(answer.usage)
             until = retry_time(answer.error, time.time())
-            world.journal.append("waiting", place.key, {"until": until, "why": "rate limit"})
+            world.journal.append("waiting", place.key, {"until": until, "why": "rate limit", "agent": runner.name})
             message = f"{runner.name} is rate limited: {answer.error[:300]}\nRun the flow again later; nothing is lost."
             return Outcome("limited", message, place.step.name, until=until)
         failed = answer.error and ticket.failure(f"{runner.name} failed: {answer.error[:1000]}")

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from working_memory_kit.edit.apply import apply
 from working_memory_kit.flow import attempts
 from working_memory_kit.flow.board import BLOCKED, DONE, TODO, Board
-from working_memory_kit.flow.state import Event, Key
+from working_memory_kit.flow.events import Event
+from working_memory_kit.flow.state import Key
 from working_memory_kit.flow.tickets import Ticket
 from working_memory_kit.flow.walk import Action, Walk
 from working_memory_kit.flow.world import Place, World, within
@@ -39,8 +40,8 @@ class Engine:
         world = self.world
         while True:
             world.refresh()
-            if (last := self._state.last) and last["type"] == "moved":
-                self._complete_move(last)
+            if self._state.moving:
+                self._complete_move(self._state.moving)
             elif world.stop_file and os.path.lexists(os.path.join(world.project.root, world.stop_file)):
                 return Outcome("stopped", f"Work is halted. Read {world.stop_file}, then delete it to go on.")
             elif finished := self._state.finished:

@@ -6,14 +6,14 @@ import re
 import time
 from collections.abc import Callable
 
-from working_memory_kit.flow.state import Event, Key, State
+from working_memory_kit.flow.events import FORMAT, Event, is_sound
+from working_memory_kit.flow.state import Key, State
 from working_memory_kit.install.manifest import NAME, Table
 from working_memory_kit.project import git
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import LOCAL, Project
 from working_memory_kit.project.text import read_bytes
 
-_VERSION = 1
 _ACTIVE = "flow/.active"
 
 
@@ -33,7 +33,7 @@ class Journal:
 
     def append(self, kind: str, key: Key = ("", ""), data: Table | None = None) -> Event:
         event: Event = {
-            "v": _VERSION,
+            "v": FORMAT,
             "seq": self._count + 1,
             "time": timestamp(time.time()),
             "type": kind,
@@ -58,17 +58,19 @@ class Journal:
         try:
             # One call to the parser is several times quicker than one for each line.
             events = json.loads(b"[" + data[:-1].replace(b"\n", b",") + b"]")
-        except ValueError:
+        except (ValueError, RecursionError):
             events = map(json.loads, data.splitlines())
         try:
             for event in events:
-                if event["v"] != _VERSION or event["seq"] != self._count + 1:
+                if event["v"] > FORMAT:
+                    raise Refused(f"{LOCAL}/{self._path} was written by a newer wmk. Upgrade wmk.")
+                if event["seq"] != self._count + 1 or not is_sound(event):
                     raise ValueError
                 self.state.apply(event)
                 self._count += 1
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise Refused(
-                f"{LOCAL}/{self._path}:{self._count + 1} is damaged, or from a newer wmk. "
+                f"{LOCAL}/{self._path}:{self._count + 1} is damaged. "
                 "Delete that line and all after it; the steps they record will be checked or done again."
             ) from None
 

@@ -4,6 +4,7 @@ from working_memory_kit.edit.apply import apply
 from working_memory_kit.flow.world import Place, World
 from working_memory_kit.install.manifest import Table
 from working_memory_kit.memory.add import Added, Draft, Duplicate, plan_add_all
+from working_memory_kit.memory.notes import HOMES
 from working_memory_kit.memory.recall import Question, recall
 from working_memory_kit.project.root import Project
 from working_memory_kit.project.secrets import find_secrets
@@ -27,18 +28,26 @@ def remember(world: World, place: Place, blocked_by: list[str] | None) -> tuple[
         return [], []
     _, results = apply(world.project, lambda plan: plan_add_all(plan, drafts))
     refused = [f"A lesson was not saved: {result}" for result in results if not isinstance(result, Added | Duplicate)]
-    return sorted({result.path for result in results if isinstance(result, Added)}), refused
+    # A duplicate counts: it may be this very lesson, written just before a kill and still to be committed.
+    files = {
+        result.path if isinstance(result, Added) else f"{world.project.memory_dir}/{HOMES[draft.kind]}"
+        for draft, result in zip(drafts, results, strict=True)
+        if isinstance(result, Added | Duplicate)
+    }
+    return sorted(files), refused
 
 
 def _drafts(world: World, place: Place, blocked_by: list[str] | None) -> list[Draft]:
     tried, reply = world.tried(place), world.record(place).reply or {}
+    replies = [*(attempt["reply"] for attempt in tried), reply]
     source = ("source", f"{world.pack.name} feature {world.journal.feature}, step {place.label}")
-    dead_ends = [lesson for done in (*(a["reply"] for a in tried), reply) for lesson in done.get("antipatterns", [])]
+    dead_ends = [lesson for done in replies for lesson in done.get("antipatterns", [])]
     decisions = reply.get("decisions", []) if blocked_by is None else []
     drafts = [_draft("decision", lesson, source) for lesson in decisions[:_MOST_LESSONS]]
     drafts += [_draft("antipattern", lesson, source) for lesson in dead_ends[-_MOST_LESSONS:]]
     if blocked_by is not None:
-        notes = [note for done in (*(a["reply"] for a in tried), reply) if (note := done.get("note"))]
+        progress = world.state.tasks.get(place.task)
+        notes = progress.notes if progress else [note for done in replies if (note := done.get("note"))]
         faults = [*blocked_by, *(line for attempt in reversed(tried) for line in attempt["findings"])]
         about = place.names["item"].get("title") or place.label
         title = f"{world.journal.feature}: {about} was blocked ({_gist(blocked_by[:1], 70)})"

@@ -3,7 +3,7 @@
 import os
 import time
 
-from working_memory_kit.flow.state import Event
+from working_memory_kit.flow.events import Event
 from working_memory_kit.flow.world import World
 from working_memory_kit.project.text import printable
 

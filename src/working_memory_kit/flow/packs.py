@@ -85,7 +85,6 @@ def grant_trust(project: Project, pack: Pack) -> None:
 
 def commands(pack: Pack) -> list[str]:
     """Return every command that a pack can run, as its templates spell it."""
-    import shlex
     import tomllib
     from contextlib import suppress
 
@@ -94,7 +93,7 @@ def commands(pack: Pack) -> list[str]:
         with suppress(tomllib.TOMLDecodeError, TypeError, AttributeError):  # Such a sensor cannot run either.
             if re.fullmatch(r"sensors/.*\.toml", path):
                 runs += [rule.get("run", []) for rule in tomllib.loads(text).get("rules", [])]
-    lines = list(dict.fromkeys(shlex.join(map(str, run)) for run in runs if run))
+    lines = list(dict.fromkeys(" ".join(map(str, run)) for run in runs if run))
     used = sorted(pack.vars.keys() & re.findall(r"\w+", " ".join(lines)))
     return lines + [f"  with {name} = {pack.vars[name]!r}" for name in used if pack.vars[name]]
 

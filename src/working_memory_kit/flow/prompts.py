@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from working_memory_kit.edit.markdown import front_matter_lines
 from working_memory_kit.flow import lessons, rubrics, sensors
 from working_memory_kit.flow.pack import CODE
 from working_memory_kit.flow.walk import ATTEMPTS
@@ -25,7 +26,7 @@ class Shown(NamedTuple):
 def for_author(world: World, place: Place) -> str:
     step, record, pack = place.step, world.record(place), world.pack
     progress = world.state.tasks.get(place.task)
-    earlier = progress.tried[-1]["findings"] if progress and progress.tried and step.access == "code" else ()
+    earlier = progress.findings if progress and step.access == "code" else ()
     role = pack.manifest.roles.get(step.role)
     inputs = _inputs(world, place)
     return _frame(
@@ -42,15 +43,13 @@ def for_author(world: World, place: Place) -> str:
         attempt=min(ATTEMPTS, 1 + (len(progress.tried) if progress else record.failures)),
         attempts=ATTEMPTS,
         stop_file=world.stop_file,
+        diff=_diff(world, place) if step.fresh and CODE in step.inputs else None,
     )
 
 
 def for_judge(world: World, place: Place, rubric: rubrics.Rubric) -> str:
     step, record = place.step, world.record(place)
     artifacts = _show(world, world.files(step.output, place), _JUDGED_CHARACTERS)
-    diff = None
-    if (step.access == "code" or CODE in step.inputs) and world.tree.repository:
-        diff = world.tree.patch(world.base_tree(place.task), world.snapshot(), world.not_code)
     return _frame(
         "judge",
         world,
@@ -60,11 +59,18 @@ def for_judge(world: World, place: Place, rubric: rubrics.Rubric) -> str:
         rubric=rubric,
         job=world.render(rubric.instructions, place).strip(),
         artifacts=artifacts,
-        diff=diff and diff[:_JUDGED_CHARACTERS],
-        cut=bool(diff and len(diff) > _JUDGED_CHARACTERS),
+        diff=_diff(world, place) if step.access == "code" or CODE in step.inputs else None,
         schema=rubric.condition and json.dumps(sensors.schema_of(world.pack, rubric.schema)),
         malformed=record.findings[0] if record.misreplies else "",
     )
+
+
+def _diff(world: World, place: Place) -> str | None:
+    if not world.tree.repository or (place.step.fresh and not world.baseline(place.task)):
+        return None
+    patch = world.tree.patch(world.base_tree(place.task), world.snapshot(), world.not_code)
+    cut = "\nThe diff is cut short. Read the remaining files yourself." * (len(patch) > _JUDGED_CHARACTERS)
+    return patch[:_JUDGED_CHARACTERS] + cut or "Nothing has changed."
 
 
 def _frame(name: str, world: World, place: Place, inputs: list[Shown], guides: Sequence[str], **more: object) -> str:
@@ -106,9 +112,13 @@ def guides_of(world: World, place: Place, written: Sequence[str]) -> list[Shown]
                 paths = place.names["pack_files"](choice)
                 shown = [Shown(world.pack.where(path), world.pack.text(path)) for path in paths]
             if shown := [guide for guide in shown if guide.text is None or guide.text.strip()]:
-                found |= {guide.path: guide for guide in shown}
+                found |= {guide.path: _without_front_matter(guide) for guide in shown}
                 break
     return list(found.values())
+
+
+def _without_front_matter(guide: Shown) -> Shown:
+    return guide._replace(text=guide.text and guide.text.split("\n", front_matter_lines(guide.text))[-1])
 
 
 def _show(world: World, paths: list[str], limit: int = _FILE_CHARACTERS) -> list[Shown]:

@@ -7,15 +7,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from working_memory_kit.flow import process, replies
+from working_memory_kit.flow import AGENTS, process, replies
+from working_memory_kit.flow.events import TOKENS
 from working_memory_kit.install import manifest
 from working_memory_kit.install.manifest import Table
 from working_memory_kit.project import git, templates
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.text import decode, read_bytes
 
-NAMES = ("claude", "codex", "gemini", "copilot")
-TOKENS = ("input", "output", "cache_read", "cache_creation")
 DEV_MARKER = "/etc/wmk-dev"
 
 _PICK = {"where": dict, "path!": str}
@@ -53,10 +52,10 @@ class Answer(NamedTuple):
 
 def table_of(name: str) -> Table:
     """Return a built-in runner, or the one in a TOML file that the user names."""
-    if name in NAMES:
+    if name in AGENTS:
         return manifest.load(templates.source(f"runners/{name}.toml"), name, _SHAPE)
     if not name.endswith(".toml") or (data := read_bytes(name, name)) is None:
-        raise Refused(f'There is no agent "{name}". Use one of {", ".join(NAMES)}, or the path of a runner TOML file.')
+        raise Refused(f'There is no agent "{name}". Use one of {", ".join(AGENTS)}, or the path of a runner TOML file.')
     return manifest.load(decode(data, name).content, name, _SHAPE)
 
 
@@ -64,7 +63,7 @@ class Runner:
     def __init__(self, name: str, *, model: str = "", skip_permissions: bool = False) -> None:
         if skip_permissions and not os.path.exists(DEV_MARKER):
             raise Refused("--skip-permissions works only inside the container. Enter it with `wmk dev`.")
-        self.name = name or next((name for name in NAMES if process.locate(name, ".")), NAMES[0])
+        self.name = name or next((name for name in AGENTS if process.locate(name, ".")), AGENTS[0])
         self._table, self._model, self._skip = table_of(self.name), model, skip_permissions
 
     def require(self, folder: str) -> None:

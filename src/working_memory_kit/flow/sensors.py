@@ -1,9 +1,11 @@
 """Sensors: rules about a step's output that code can decide."""
 
 import json
+import os
 import posixpath
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from working_memory_kit.flow import board, document, process
@@ -12,10 +14,11 @@ from working_memory_kit.flow.world import Place, World
 from working_memory_kit.install.manifest import Malformed, Table, require
 from working_memory_kit.project import globs
 from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.text import read_bytes
 
 _NOT_CHECKED_EXIT = 77
 _MOST_FINDINGS = 12
-_COMMON = {"rule!": str, "warn": bool, **dict.fromkeys(("file", "section", "when", "message"), str)}
+_COMMON = {"rule!": str, "warn": bool, "dependent": bool, **dict.fromkeys(("file", "section", "when", "message"), str)}
 
 
 class _NotChecked(Exception):
@@ -61,13 +64,15 @@ def sense(world: World, place: Place) -> list[Table]:
         findings = [f"{path} was not written." for path in missing]
         return [{"sensor": "output", "rule": "exists", "status": "fail", "findings": findings}]
     default = world.files(step.output, place) or world.input_files(place)[:1]
-    checks = []
+    checks: list[Table] = []
     for name in step.sensors:
         for rule in load(world.pack, name):
+            if rule.get("dependent") and any(c["sensor"] == name and c["status"] == "fail" for c in checks):
+                continue
             if "when" in rule and not world.holds(rule["when"], place):
                 continue
             try:
-                findings = list(_apply(rule, world, place, default))[:_MOST_FINDINGS]
+                findings = list(islice(_apply(rule, world, place, default), _MOST_FINDINGS))
                 status = "pass" if not findings else "warn" if rule.get("warn") else "fail"
             except _NotChecked as why:
                 findings, status = [str(why)], "not_checked"
@@ -84,8 +89,9 @@ def _apply(rule: Table, world: World, place: Place, default: list[str]) -> Itera
             raise _NotChecked("The step has no file to check.")
         yield f"{world.paths([rule['file']], place)[0]} is missing."
         return
-    for file in files if needs_file or (files and rule["rule"] == "assert") else [next(iter(files), "")]:
-        where = f"{file}: " if file and (needs_file or len(files) > 1) else ""
+    each = kind.each_file and "value" not in rule if rule["rule"] != "command" else "file" in rule
+    for file in (files if each else files[:1]) or [""]:
+        where = f"{file}: " if each and file and (needs_file or len(files) > 1) else ""
         try:
             text = (world.text(file) if file else "") or ""
         except Refused as refusal:
@@ -102,9 +108,14 @@ def _apply(rule: Table, world: World, place: Place, default: list[str]) -> Itera
 
 
 def _sections(rule: Table, subject: _Subject) -> Iterator[str]:
-    present = [document.plain(heading.title) for heading in document.headings(subject.text)]
+    headings, lines = document.headings(subject.text), subject.text.split("\n")
+    present = [document.plain(heading.title) for heading in headings]
     required = rule.get("required", [])
     yield from (f'the section "{title}" is missing.' for title in required if document.plain(title) not in present)
+    filled = {title for title, h in zip(present, headings, strict=True) if "".join(lines[h.body : h.end]).strip()}
+    for title in required if rule.get("filled") else ():
+        if document.plain(title) in set(present) - filled:
+            yield f'the section "{title}" is empty.'
     for title in rule.get("forbidden", []):
         if document.plain(title) in present:
             yield f'the section "{title}" does not belong here.'
@@ -121,10 +132,11 @@ def _count(rule: Table, subject: _Subject) -> Iterator[str]:
     found = [match[0].strip() for match in _compiled(pattern).finditer(text)]
     count = len({match.casefold() for match in found}) if rule.get("distinct") else len(found)
     least = subject.number(rule.get("min", int("max" not in rule)))
+    counted = f"found {count}{' distinct' * rule.get('distinct', False)}" + f" of `{pattern}`" * ("message" not in rule)
     if count < least:
-        yield f"found {count}{' distinct' * rule.get('distinct', False)} of `{pattern}`, and needs {least} or more."
+        yield f"{counted}, and needs {least} or more."
     elif "max" in rule and count > (most := subject.number(rule["max"])):
-        yield f'found {count} of `{pattern}`, such as "{found[-1][:60]}", and allows {most}.'
+        yield f'{counted}, such as "{"".join(found[-1:])[:60]}", and allows {most}.'
 
 
 def _table(rule: Table, subject: _Subject) -> Iterator[str]:
@@ -143,7 +155,6 @@ def _table(rule: Table, subject: _Subject) -> Iterator[str]:
 
 
 def _links(rule: Table, subject: _Subject) -> Iterator[str]:
-    import os
     from urllib.parse import unquote
 
     targets = document.links(subject.text)
@@ -167,6 +178,30 @@ def _schema(rule: Table, subject: _Subject) -> Iterator[str]:
         yield f"is not valid JSON: {error}."
         return
     yield from schema_faults(schema_of(world.pack, rule["schema"]), value)
+
+
+def _citations(rule: Table, subject: _Subject) -> Iterator[str]:
+    project = subject.world.project
+    for cited in map(str, subject.world.templates.value(rule["value"], subject.names)):
+        found = re.match(r"[`/]*([^:]+):(\d{1,9})", cited)
+        real = found and project.inside(found[1])
+        if not (found and real and os.path.isfile(real)):
+            yield f'"{cited[:100]}" does not start with the path:line of a file in the project.'
+        elif not 0 < int(found[2]) <= (count := len((read_bytes(real, found[1]) or b"").splitlines())):
+            yield f"{found[1]}:{found[2]} is cited, and the file has {count} lines."
+
+
+def _kept(rule: Table, subject: _Subject) -> Iterator[str]:
+    began = subject.world.record(subject.place).began
+    if began is None:
+        return
+    if "tree" not in began:
+        raise _NotChecked("There is no git repository to hold the earlier text.")
+    now = set(map(str.strip, subject.text.split("\n")))
+    path = subject.world.project.relative(subject.world.project.real(subject.file))
+    for line in map(str.strip, subject.world.tree.text(began["tree"], path).split("\n")):
+        if line and line not in now:
+            yield f"this line was changed or removed. Put it back: {line[:300]}"
 
 
 def _diff(rule: Table, subject: _Subject) -> Iterator[str]:
@@ -216,8 +251,6 @@ def _assert(rule: Table, subject: _Subject) -> Iterator[str]:
 def _tasks(rule: Table, subject: _Subject) -> Iterator[str]:
     from graphlib import CycleError, TopologicalSorter
 
-    if subject.file != subject.files[0]:
-        return
     texts = {board.task_id(path): subject.world.text(path) or "" for path in subject.files if board.is_task(path)}
     graph = {task: board.prerequisites(task, text, texts) for task, text in texts.items()}
     for task, needed in graph.items():
@@ -263,13 +296,16 @@ class _Kind(NamedTuple):
     check: Callable[[Table, _Subject], Iterator[str]]
     keys: Table
     needs_file: bool = True
+    each_file: bool = True  # or else once for them all
     one_of: tuple[str, ...] = ()
 
 
 _NUMBER = (int, str)
 _RULES = {
     "sections": _Kind(
-        _sections, {"required": [str], "forbidden": [str], "ordered": bool}, True, ("required", "forbidden")
+        _sections,
+        {"required": [str], "forbidden": [str], "ordered": bool, "filled": bool},
+        one_of=("required", "forbidden"),
     ),
     "count": _Kind(
         _count, {"pattern!": str, "min": _NUMBER, "max": _NUMBER, "distinct": bool, "within": {"prose", "code", "all"}}
@@ -277,13 +313,16 @@ _RULES = {
     "table": _Kind(_table, {"rows": int, "columns": [str]}),
     "links": _Kind(_links, {"min": int, "forbidden": [str]}),
     "schema": _Kind(_schema, {"schema!": (str, dict), "value": str}),
-    "tasks": _Kind(_tasks, {}),
+    "citations": _Kind(_citations, {"value!": str}),
+    "kept": _Kind(_kept, {}),
+    "tasks": _Kind(_tasks, {}, each_file=False),
     "diff": _Kind(
         _diff,
         {"min_added": _NUMBER, "max_added": _NUMBER, "paths": [str], "tests": bool},
-        False,
-        ("min_added", "max_added", "paths", "tests"),
+        needs_file=False,
+        each_file=False,
+        one_of=("min_added", "max_added", "paths", "tests"),
     ),
-    "command": _Kind(_command, {"run!": [str]}, False, ("run",)),
-    "assert": _Kind(_assert, {"that!": str, "message!": str}, False),
+    "command": _Kind(_command, {"run!": [str]}, needs_file=False, one_of=("run",)),
+    "assert": _Kind(_assert, {"that!": str, "message!": str}, needs_file=False),
 }

@@ -9,9 +9,9 @@ from working_memory_kit.edit.lock import Busy, locked
 from working_memory_kit.flow import narration
 from working_memory_kit.flow import pack as packs
 from working_memory_kit.flow.engine import Engine
+from working_memory_kit.flow.events import Event
 from working_memory_kit.flow.journal import Journal, activate, active_feature, refuse_tracked_state
 from working_memory_kit.flow.pack import Pack
-from working_memory_kit.flow.state import Event
 from working_memory_kit.flow.world import World
 from working_memory_kit.install.manifest import Table
 from working_memory_kit.project.errors import Refused
@@ -59,7 +59,7 @@ def world_of(journal: Journal) -> World:
 @contextmanager
 def opened(project: Project, feature: str, say: Say, start: Start | None = None) -> Iterator[Engine]:
     with holding(project):
-        world = _begin(project, feature, start) if start else world_of(journal_of(project, feature))
+        world = _begin(project, feature, start) if start else _resume(project, feature)
         activate(project, world.journal.feature)
 
         def tell(line: str) -> None:
@@ -78,12 +78,20 @@ def opened(project: Project, feature: str, say: Say, start: Start | None = None)
             raise
 
 
+def _resume(project: Project, feature: str) -> World:
+    world = world_of(journal_of(project, feature))
+    if branch := world.foreign_branch():
+        raise Refused(f"{world.journal.feature} is under way on another branch. Run `git switch {branch}`.")
+    return world
+
+
 def _begin(project: Project, feature: str, start: Start) -> World:
     """Start a flow, unless this very one is under way."""
     refuse_tracked_state(project)
     pack, flow = start.pack, start.pack.flow(start.flow)
-    if not (feature := feature or flow.feature or active_feature(project)):
-        raise Refused(f"No feature is active. Name one: `wmk {pack.name} {flow.name} FEATURE`.")
+    feature = feature or flow.feature
+    if not feature and (feature := active_feature(project)) in {"", *(other.feature for other in pack.flows.values())}:
+        raise Refused(f"No feature is active. Run `wmk {pack.name} {flow.name} FEATURE`. {pack.manifest.naming}")
     journal = Journal(project, feature)
     before: Table = journal.state.run["data"] if journal.state.run else {"pack": pack.name}
     if before["pack"] != pack.name:
@@ -92,18 +100,20 @@ def _begin(project: Project, feature: str, start: Start) -> World:
     values = {**(before["vars"] if resumed else {}), **start.values}
     request = start.request or before.get("request", "")
     if resumed and (values, request) == (before["vars"], before["request"]):
-        return World(journal, pack)
+        world = World(journal, pack)
+        if branch := world.foreign_branch():
+            world.tree.switch(branch)
+        return world
     from working_memory_kit.flow import lint
 
     for problem in lint.problems(pack, [flow.name]):
         raise Refused(problem)
-    if (last := journal.state.last) and last["type"] == "moved":
-        raise Refused(f"A task of {feature} was being moved when wmk was stopped. Run `wmk flow next` first.")
     stamp = time.strftime("%Y%m%d_%H%M%S", time.localtime(time.time()))
-    data = {"pack": pack.name, "flow": flow.name, "vars": values, "request": request, "stamp": stamp}
+    data: Table = {"pack": pack.name, "flow": flow.name, "vars": values, "request": request, "stamp": stamp}
     world = World(journal, pack, data)
     if flow.branch:
-        world.tree.switch(world.templates.render(flow.branch, world.plain))
+        data["branch"] = world.templates.render(flow.branch, world.plain)
+        world.tree.switch(data["branch"])
     retry_commands(world, anew=True)
     journal.append("flow_started", data=data)
     return World(journal, pack)
@@ -112,7 +122,7 @@ def _begin(project: Project, feature: str, start: Start) -> World:
 def retry_commands(world: World, *, anew: bool = False) -> None:
     """Reopen the commands whose result may be different today: the user has had a chance to mend the cause."""
     state = world.state
-    if not anew and (state.busy or state.finished or (state.last and state.last["type"] == "moved")):
+    if not anew and (state.busy or state.finished or state.moving or state.settled):
         return
     statuses = {key: state.record(key).status for key in state.latest.values() if key[0] in world.pack.steps}
     stuck = anew or "blocked" in statuses.values()

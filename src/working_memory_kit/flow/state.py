@@ -1,22 +1,12 @@
 """What a feature's events add up to."""
 
 from collections import Counter, defaultdict
-from typing import Any, TypedDict
+from collections.abc import Sequence
 
+from working_memory_kit.flow.events import TYPES, Event
 from working_memory_kit.install.manifest import Table
 
 Key = tuple[str, str]  # a step's name, and its item: the round, file or task that it works on
-
-
-class Event(TypedDict):
-    v: int
-    seq: int
-    time: str
-    type: str
-    step: str
-    item: str
-    attempt: int
-    data: dict[str, Any]
 
 
 class Record:
@@ -25,7 +15,7 @@ class Record:
     status = ""  # working, passed, failed (and the flow went on), blocked; a gate: open, rejected
     failures = 0  # of a loop: rounds that did not end it
     began: Table | None = None  # the work tree before the first attempt
-    ticket: Event | None = None  # handed out and not yet answered
+    since: str = ""  # the tree against which an attempt's changes are measured
     inputs: Table | None = None  # hashes
     outputs: Table | None = None
     reply: Table | None = None  # of the attempt being checked
@@ -33,6 +23,7 @@ class Record:
     verdicts: tuple[Table, ...] = ()
     misreplies = 0  # malformed answers in a row from a judge
     remembered = False
+    trespassed = False  # the last attempt left changes that its access does not allow
     guides: tuple[str, ...] = ()
     findings: tuple[str, ...] = ()  # for the next attempt
     tried: tuple[Table, ...] = ()  # the failed attempts
@@ -44,7 +35,8 @@ class Record:
         reply = self.reply or {}
         return {
             **NO_RESULT,
-            **{key: reply[key] for key in ("outcome", "note", "data", "exit", "output", "seconds") if key in reply},
+            **{key: reply[key] for key in ("outcome", "note", "data", "exit", "seconds") if key in reply},
+            "output": reply.get("tail", ""),
             "ran": True,
             "ok": ok,
             "attempts": self.failures + 1,
@@ -70,11 +62,13 @@ NO_RESULT: Table = {
 class Progress:
     """One task of a board, since it last left `todo`."""
 
-    def __init__(self, head: str) -> None:
-        self.head = head
+    def __init__(self, board: str, head: str) -> None:
+        self.board, self.head = board, head
         self.column = ""
         self.visit = ""  # the item under which its steps are recorded while it stays in this column
         self.tried: list[Table] = []
+        self.notes: list[str] = []  # what its authors said they did
+        self.findings: Sequence[str] = ()  # why it was last sent back
 
 
 class State:
@@ -92,15 +86,21 @@ class State:
         self.history: defaultdict[str, list[Table]] = defaultdict(list)
         self.reopened: Counter[Key] = Counter()
         self.busy: Key | None = None  # an attempt is under way, so files are expected to be in flux
+        self.ticket: Event | None = None  # handed out and not yet answered
+        self.moving: Event | None = None  # logged and not yet completed
         self.tasks: dict[str, Progress] = {}
+        self.settled = ""  # a loop that has had to wait: the steps before it are not looked at again
         self.moves = 0
         self.baseline: Table | None = None  # the work tree when the first code step began
         self.touched: set[str] = set()  # what steps have changed since the last commit
         self.produced: set[str] = set()
-        self.wake = 0.0  # no agent starts before this time
+        self.wake: dict[str, float] = {}  # no rate-limited agent starts before its time
 
     def record(self, key: Key) -> Record:
         return self.records.get(key) or Record()
+
+    def task_of(self, event: Event) -> Progress | None:
+        return self.tasks.get(event["item"].partition("#")[0])
 
     def apply(self, event: Event) -> None:
         self.last = event
@@ -111,7 +111,8 @@ class State:
         return self.records[key]
 
     def _flow_started(self, event: Event, data: Table) -> None:
-        self.run, self.runs, self.finished, self.busy = event, self.runs + 1, None, None
+        self.run, self.runs, self.settled = event, self.runs + 1, ""
+        self.finished = self.busy = self.ticket = None
         for key in self.latest.values():
             if self.record(key).status == "blocked" and key[1].partition("#")[0] not in self.tasks:
                 self._reopen(key, self.records[key].findings)
@@ -124,15 +125,19 @@ class State:
         record.status = "working"
         if "rubric" not in data:
             record.began, record.inputs = record.began or data, data["inputs"]
-            record.guides = data.get("guides", ())
+            record.guides, record.since = data.get("guides", ()), data.get("since", "")
+            self.touched.update(data.get("changed", ()))
             if data.get("code"):
                 self.baseline = self.baseline or data
         if data.get("ticket"):
-            record.ticket, self.busy = event, (event["step"], event["item"])
+            self.ticket, self.busy = event, (event["step"], event["item"])
 
     def _submitted(self, event: Event, data: Table) -> None:
         record = self._on(event)
-        record.status, record.ticket, record.reply = "working", None, data
+        record.status, record.reply, self.ticket = "working", data, None
+        if record.began and record.began.get("code") and data.get("note") and (progress := self.task_of(event)):
+            progress.notes.append(data["note"])
+        record.trespassed = bool(data.get("beyond"))
         record.checks, record.verdicts, record.misreplies, record.remembered = None, (), 0, False
         record.inputs = data.get("inputs", record.inputs)
         if "found" in data:
@@ -146,14 +151,16 @@ class State:
 
     def _judged(self, event: Event, data: Table) -> None:
         record = self._on(event)
-        record.ticket = None
+        self.ticket = None
         if "malformed" in data:
             record.misreplies, record.findings = record.misreplies + 1, (data["malformed"],)
         else:
             record.misreplies, record.verdicts = 0, (*record.verdicts, data)
 
     def _passed(self, event: Event, data: Table) -> None:
-        if "move" not in data:
+        if "move" in data:
+            self.moving = None
+        else:
             self._conclude(event, "passed", [])
         if data.get("commit"):
             self.touched.clear()
@@ -162,7 +169,9 @@ class State:
         record = self._conclude(event, "failed" if data.get("final") else "", data["findings"])
         attempt = {"step": event["step"], "findings": data["findings"], "reply": record.reply or {}}
         record.tried, record.wake = (*record.tried[-2:], attempt), data.get("wake", 0)
-        if progress := self.tasks.get(event["item"].partition("#")[0]):
+        if record.wake:
+            self.settled = event["step"]
+        if progress := self.task_of(event):
             progress.tried.append(attempt)
         if not data.get("final"):
             record.failures, record.reply = record.failures + (not data.get("free")), None
@@ -175,10 +184,12 @@ class State:
 
     def _conclude(self, event: Event, status: str, findings: list[str]) -> Record:
         record, data = self._on(event), event["data"]
-        record.status, record.findings, record.ticket, self.busy = status, tuple(findings), None, None
+        record.status, record.findings, self.ticket, self.busy = status, tuple(findings), None, None
         record.inputs, record.outputs = data.get("inputs", record.inputs), data.get("outputs", record.outputs)
         record.result = record.summary(status == "passed", findings)
         self.produced.update(record.outputs or ())
+        if findings and (progress := self.task_of(event)):
+            progress.findings = findings
         if status:
             self.history[event["step"]].append(record.result)
         return record
@@ -198,14 +209,15 @@ class State:
 
     def _moved(self, event: Event, data: Table) -> None:
         if "head" in data:
-            self.tasks[event["item"]] = Progress(data["head"])
+            self.tasks[event["item"]] = Progress(event["step"], data["head"])
             self.baseline = self.baseline or {"head": data["head"], "tree": data["head"]}
-        progress, self.moves, self.busy = self.tasks[event["item"]], self.moves + 1, None
+        progress, self.moves, self.moving = self.tasks[event["item"]], self.moves + 1, event
+        self.busy = self.ticket = None
         progress.column, progress.visit = data["to"], f"{event['item']}#{self.moves}"
 
     def _waiting(self, event: Event, data: Table) -> None:
-        if data["why"] == "rate limit":
-            self.wake = data["until"]
+        if "agent" in data:
+            self.wake[data["agent"]] = data["until"]
 
     def _usage(self, event: Event, data: Table) -> None:
         self.usage.append(event)
@@ -219,8 +231,9 @@ class State:
             self.usage.clear()
             self._clear()
             return
-        self.finished = self.busy = None
-        names = data.get("steps")
+        self.finished = self.busy = self.ticket = None
+        if names := data.get("steps"):
+            self.settled = ""
         for key in [key for key in self.records if key[0] in names] if names else [(event["step"], event["item"])]:
             self._reopen(key, ())
 
@@ -230,8 +243,4 @@ class State:
         self.reopened[key] += 1
 
 
-_TYPES = (
-    *("flow_started", "started", "submitted", "sensed", "judged", "passed", "failed", "blocked", "moved"),
-    *("gate_opened", "approved", "rejected", "waiting", "usage", "remembered", "reset", "flow_finished"),
-)
-_HANDLERS = {name: getattr(State, f"_{name}") for name in _TYPES}
+_HANDLERS = {name: getattr(State, f"_{name}") for name in TYPES}

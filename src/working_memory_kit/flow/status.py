@@ -6,9 +6,9 @@ import time
 
 from working_memory_kit.flow import session
 from working_memory_kit.flow.board import Board
+from working_memory_kit.flow.events import TOKENS
 from working_memory_kit.flow.journal import Journal, active_feature, refuse_tracked_state
 from working_memory_kit.flow.pack import Step
-from working_memory_kit.flow.runners import TOKENS
 from working_memory_kit.flow.state import NO_RESULT, State
 from working_memory_kit.flow.walk import Action, Walk
 from working_memory_kit.flow.world import World
@@ -55,6 +55,8 @@ def line(found: Table) -> str:
 def _standing(world: World, action: Action | None) -> tuple[str, str | None]:
     if world.stop_file and os.path.lexists(os.path.join(world.project.root, world.stop_file)):
         return "stopped", f"read and delete {world.stop_file}"
+    if branch := world.foreign_branch():
+        return "active", f"git switch {branch}"
     if finished := world.state.finished:
         return "done" if finished["ok"] else "failed", None
     if action is None:
@@ -64,7 +66,9 @@ def _standing(world: World, action: Action | None) -> tuple[str, str | None]:
         return "blocked" if action.data.get("findings") else "human", f"wmk flow approve {step.name}"
     if action.kind == "stuck" and step.kind != "command":
         return "blocked", f"wmk flow reset --step {step.name}"
-    return "waiting" if world.state.wake > time.time() else _STATES.get(action.kind, "active"), "wmk flow next"
+    last = world.state.last
+    limited = last and last["type"] == "waiting" and last["data"]["until"] > time.time()
+    return "waiting" if limited else _STATES.get(action.kind, "active"), "wmk flow next"
 
 
 def _stage(world: World, walk: Walk, action: Action | None, step: Step, depth: int) -> Table:
@@ -73,7 +77,7 @@ def _stage(world: World, walk: Walk, action: Action | None, step: Step, depth: i
     result = walk.results.get(step.name) or record.result or NO_RESULT
     if action and any(inner.name == action.place.step.name for inner, _ in world.pack.descend([step.name])):
         status = "blocked" if action.kind in ("stuck", "stall") else "current"
-    elif result["skipped"]:
+    elif result["skipped"] or (step.name not in walk.completed and _ruled_out(world, step)):
         status = "skipped"
     elif step.kind in ("group", "each"):
         status = "passed" if step.name in walk.completed else "pending"
@@ -91,6 +95,12 @@ def _stage(world: World, walk: Walk, action: Action | None, step: Step, depth: i
         "guides": record.guides,
         "findings": list(record.findings),
     }
+
+
+def _ruled_out(world: World, step: Step) -> bool:
+    """Whether a step ahead will be skipped, as far as the vars alone can tell."""
+    only_vars = set(re.findall(r"\w+", step.when)) <= {*world.pack.vars, "not", "and", "or"}
+    return bool(step.when) and only_vars and not world.templates.value(step.when, world.plain)
 
 
 def _columns(board: Board) -> Table:

@@ -27,14 +27,18 @@ class Templates:
         from jinja2 import DictLoader, StrictUndefined
         from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+        from working_memory_kit.flow.document import plain
+
         prompts = {path[8:]: text for path, text in self._pack.files.items() if re.match(r"prompts/.*(?<!\.md)$", path)}
-        return ImmutableSandboxedEnvironment(
+        environment = ImmutableSandboxedEnvironment(
             loader=DictLoader(prompts),
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
             keep_trailing_newline=True,
         )
+        environment.filters["plain"] = plain
+        return environment
 
     def render(self, source: str, names: Names) -> str:
         if "{" not in source:
@@ -72,7 +76,16 @@ class Templates:
                 )
             result = self._compiled[expression, source](names)
             return str(result) if isinstance(result, Undefined) else result  # `str` raises, naming what is undefined
-        except (TemplateError, TypeError, ValueError, LookupError, ArithmeticError, RecursionError, re.error) as error:
+        except (
+            TemplateError,
+            TypeError,
+            AttributeError,
+            ValueError,
+            LookupError,
+            ArithmeticError,
+            RecursionError,
+            re.error,
+        ) as error:
             file = next((path for path, text in self._pack.files.items() if text == source), None)
             where = self._pack.where(file) if file else f'In the pack {self._pack.name}, "{source[:80]}"'
             raise Refused(f"{where} cannot be rendered: {error}. Mend the template.") from error

@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING
 
 from working_memory_kit.flow import attempts, replies
-from working_memory_kit.flow.state import Event
+from working_memory_kit.flow.events import Event
 from working_memory_kit.flow.world import Place, World
 from working_memory_kit.install.manifest import Malformed, Table
+from working_memory_kit.install.wanted import Choices
 from working_memory_kit.project.root import LOCAL
 from working_memory_kit.project.text import read_bytes
 
@@ -21,7 +22,8 @@ class Ticket:
 
     @property
     def started(self) -> Event | None:
-        return self.world.record(self.place).ticket
+        event = self.world.state.ticket
+        return event if event and (event["step"], event["item"]) == self.place.key else None
 
     @property
     def id(self) -> str:
@@ -34,7 +36,13 @@ class Ticket:
         step = self.place.step
         if self.rubric:
             return Job(tier=self._rubric().tier, timeout=step.timeout)
-        return Job(step.access, step.shell, step.web, step.tier, step.timeout)
+        return Job(
+            "docs" if step.access == "read" and step.output else step.access,
+            step.shell,
+            step.web,
+            step.tier,
+            step.timeout,
+        )
 
     def applies(self) -> bool:
         return bool(self.started) or not (when := self._rubric().when) or self.world.holds(when, self.place)
@@ -45,27 +53,27 @@ class Ticket:
         return asks and not self.world.files(step.output, self.place)
 
     def issue(self) -> str:
-        """Start the ticket, unless it is open already, and return its prompt."""
-        path = self.world.project.local(self._file("prompt.md"))
-        if self.started and (saved := read_bytes(path, path)):
-            return saved.decode(errors="replace")
+        """Start the ticket, in place of any open one, and return its prompt."""
         from working_memory_kit.flow import prompts
 
         # The prompt comes first, so that a broken template leaves no ticket open.
         world, place = self.world, self.place
         prompt = prompts.for_judge(world, place, self._rubric()) if self.rubric else prompts.for_author(world, place)
-        if not self.started and self.rubric:
+        if self.rubric:
             world.journal.append("started", place.key, {"rubric": self.rubric, "ticket": True})
-        elif not self.started:
+        else:
             attempts.start(world, place, [guide.path for guide in prompts.guides_of(world, place, place.step.guides)])
         with open(world.project.local(self._file("prompt.md")), "wb") as file:
             file.write(prompt.encode(errors="replace"))
         return prompt
 
     def describe(self) -> Table:
-        """Issue the ticket, and return what `next` prints."""
-        prompt, step = self.issue(), self.place.step
+        """Return what `next` prints, first issuing the ticket unless it is open."""
+        saved = self.started and read_bytes(self.world.project.local(name := self._file("prompt.md")), name)
+        prompt, step = saved.decode(errors="replace") if saved else self.issue(), self.place.step
         outputs = [] if self.rubric else self.world.paths(step.output, self.place)
+        result = f"{LOCAL}/{self._file('result.json')}"
+        launcher = Choices("", (), private=self.world.project.private).launcher
         return {
             "id": self.id,
             "rubric": self.rubric,
@@ -76,7 +84,8 @@ class Ticket:
             "output": outputs[0] if outputs else None,
             "outputs": outputs,
             "prompt_file": f"{LOCAL}/{self._file('prompt.md')}",
-            "result_file": f"{LOCAL}/{self._file('result.json')}",
+            "result_file": result,
+            "submit": f"{launcher} flow submit {self.id} --result {result}",
             "prompt": prompt,
         }
 

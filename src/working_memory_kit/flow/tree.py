@@ -1,11 +1,12 @@
 """The work tree as git sees it: snapshots, diffs, commits and stashes. Paths are relative to the project's root."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from working_memory_kit.project import git
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
+from working_memory_kit.project.text import decode, digest, to_lf
 
 # What running the tests leaves behind in a repo that forgot to ignore it.
 _LITTER = (
@@ -16,6 +17,8 @@ _LOCKFILES = ("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.
 # The user's hooks inherit the environment, so paths are marked literal one by one.
 _PLAIN_PATHSPECS = {"GIT_LITERAL_PATHSPECS": "0"}
 
+_PATHS_ON_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
+
 
 class Tree:
     def __init__(self, project: Project) -> None:
@@ -25,6 +28,9 @@ class Tree:
     def head(self) -> str:
         """Return the current commit, or "" before the first."""
         return (git.ask(self._project.root, "rev-parse", "-q", "--verify", "HEAD") or "").strip()
+
+    def branch(self) -> str:
+        return (git.ask(self._project.root, "branch", "--show-current") or "").strip()
 
     def snapshot(self) -> str:
         """Return the id of a tree that holds every file as it is now, untracked ones included.
@@ -49,9 +55,17 @@ class Tree:
             if os.path.exists(index):
                 os.remove(index)
 
-    def entries(self, tree: str) -> list[str]:
-        """Return `mode type id<tab>path` for each file."""
-        return self._git("ls-tree", "-r", "-z", tree).split("\0")[:-1]
+    def digest(self, tree: str, left_out: Sequence[str]) -> str:
+        """Hash a tree without some folders. Only the folders above those are opened; any other has its own id."""
+        above = {folder[: end + 1] for folder in left_out for end, letter in enumerate(folder) if letter == "/"}
+        entries = self._git("ls-tree", "-z", tree, "--", "./", *sorted(above)).split("\0")
+        return digest("\0".join(entry for entry in entries if entry.partition("\t")[2] not in left_out))
+
+    def text(self, tree: str, path: str) -> str:
+        """Return a file's text in a tree, or "" if it is not there."""
+        entry = self._git("ls-tree", tree, "--", path).split()
+        data = self._git("cat-file", "blob", entry[2]).encode("utf-8", "surrogateescape") if entry else b""
+        return to_lf(decode(data, path).content)
 
     def added_lines(self, old: str, new: str) -> dict[str, int]:
         """Return each path that differs between two trees, with the lines added to it. A renamed file adds none."""
@@ -71,7 +85,14 @@ class Tree:
     def commit(self, paths: list[str], message: str) -> None:
         """Commit just these paths. Whatever else the user has staged stays staged."""
         git.run(self._project.root, "update-index", "--add", "--remove", "-z", "--stdin", stdin=_joined(paths))
-        self._on_paths(paths, "commit", "--quiet", "--only", f"--message={message}")
+        import subprocess
+
+        # Not through `git.run`: when a hook refuses, the user needs all that it said.
+        argv = ["git", *git.SAFE, "commit", "--quiet", "--only", f"--message={message}", *_PATHS_ON_STDIN]
+        done = subprocess.run(argv, cwd=self._project.root, input=_literal(paths), capture_output=True)
+        if done.returncode:
+            said = (done.stdout + done.stderr).decode(errors="replace").strip()[-3000:]
+            raise Refused(f"git refused the commit. Mend what it says below, then run the flow again.\n{said}")
 
     def stash(self, paths: list[str], message: str) -> None:
         self._on_paths(paths, "reset", "--quiet")  # `stash` cannot match a path whose deletion is staged.
@@ -80,14 +101,12 @@ class Tree:
     def switch(self, branch: str) -> None:
         self._require()
         root = self._project.root
-        if (git.ask(root, "branch", "--show-current") or "").strip() != branch:
+        if self.branch() != branch:
             known = git.ask(root, "for-each-ref", f"refs/heads/{branch}", f"refs/remotes/*/{branch}")
             git.run(root, "switch", "--quiet", *(["--", branch] if known else [f"--create={branch}"]))
 
     def _on_paths(self, paths: list[str], *arguments: str) -> None:
-        listed = _joined(f":(literal){path}" for path in paths)
-        options = ("--pathspec-from-file=-", "--pathspec-file-nul")
-        git.run(self._project.root, *arguments, *options, stdin=listed, env=_PLAIN_PATHSPECS)
+        git.run(self._project.root, *arguments, *_PATHS_ON_STDIN, stdin=_literal(paths), env=_PLAIN_PATHSPECS)
 
     def _diff(self, old: str, new: str, *options: str) -> str:
         old = old or self._git("mktree").strip()
@@ -108,6 +127,10 @@ class Tree:
 
 def _joined(paths: Iterable[str]) -> bytes:
     return "".join(f"{path}\0" for path in paths).encode("utf-8", "surrogateescape")
+
+
+def _literal(paths: list[str]) -> bytes:
+    return _joined(f":(literal){path}" for path in paths)
 
 
 def _is_lockfile(path: str) -> bool:

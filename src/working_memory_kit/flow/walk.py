@@ -32,6 +32,10 @@ class Walk:
         self._world, self._state = world, world.state
         self.results: dict[str, Table] = {}  # of the steps that it passed over
         self.completed: set[str] = set()
+        # An attempt's half-made changes must not reopen the steps before it. Nor must a person's other work,
+        # while a loop waits for days.
+        self._frozen = bool(self._state.busy or self._state.settled)
+        self._unverified: dict[str, Place] = {}  # the gates that it passed while frozen
 
     def next_action(self) -> Action | None:
         """Return what must happen next, or None if the flow is complete."""
@@ -74,8 +78,7 @@ class Walk:
 
     def _leaf(self, place: Place, record: Record) -> Action | None:
         if record.status in ("passed", "failed", "blocked"):
-            # While an attempt is under way its half-made changes must not reopen the steps before it.
-            if not self._state.busy and (action := self._outdated(place, record)):
+            if not self._frozen and (action := self._outdated(place, record)):
                 return action
             return Action("stuck", place, {"findings": record.findings}) if record.status == "blocked" else None
         if record.reply is None:
@@ -97,6 +100,8 @@ class Walk:
         world, step = self._world, place.step
         if missing := world.missing_inputs(place):
             return Action("lacking", place, {"missing": missing})
+        if (gate := self._unverified.get(step.gate)) and (action := self._verify(gate, world.record(gate))):
+            return action
         if step.gate and not self.results.get(step.gate, NO_RESULT)["ok"]:
             return Action(
                 "stuck", place, {"findings": [f"It needs approval at the gate {step.gate}, which was skipped."]}
@@ -148,8 +153,12 @@ class Walk:
     # Gates and loops
 
     def _gate(self, place: Place, record: Record) -> Action | None:
-        if record.status == "passed" and self._state.busy:
+        if record.status == "passed" and self._frozen:
+            self._unverified[place.step.name] = place
             return None
+        return self._verify(place, record)
+
+    def _verify(self, place: Place, record: Record) -> Action | None:
         if missing := self._world.missing_inputs(place):
             return Action("lacking", place, {"missing": missing})
         inputs = self._world.input_hashes(place)
@@ -162,6 +171,8 @@ class Walk:
 
     def _loop(self, place: Place, record: Record) -> Action | None:
         step, number = place.step, record.failures + 1
+        if step.name == self._state.settled:
+            self._frozen = bool(self._state.busy)
         inner = Place(step, f"{place.item}/{step.name}.{self._state.reopened[place.key]}.{number}", place.names)
         inner = inner._replace(names={**place.names, "round": number})
         if record.wake > time.time():
@@ -229,6 +240,7 @@ class Walk:
         if progress is None or progress.column != column:  # A person, or another clone, put it there.
             return _move(place, task, column, "", head=self._world.head())
         names = {**self._world.names(task), "steps": place.names["steps"], "item": board.item(task)}
+        note = ""
         for step in self._at(place, column):
             inner = Place(step, progress.visit, names)
             action = self._step(inner)
@@ -237,8 +249,9 @@ class Walk:
             if action:
                 return action
             result = self.results[step.name]
+            note = result["note"] or note
             if target := step.moves.get("pass" if result["ok"] or result["skipped"] else "fail"):
-                reason = " ".join(result["findings"]) or result["note"] or f"{step.name} passed."
+                reason = " ".join(result["findings"]) or note or f"{step.name} passed."
                 commit = self._world.render(step.commit, inner) if result["ok"] else ""
                 return _move(place, task, target, reason, commit=commit)
         return _move(place, task, BLOCKED, f"No step at {column} moved it on.")

@@ -18,7 +18,7 @@ from working_memory_kit.install.manifest import Table
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.text import digest, read_bytes, to_lf
 
-_PLAIN = ("pack", "flow", "feature", "dir", "memory_dir", "request", "today", "stamp", "baseline", "head")
+_PLAIN = ("pack", "flow", "feature", "dir", "memory_dir", "request", "today", "stamp", "baseline")
 _READERS = ("exists", "read", "json", "glob", "section", "headings", "findall", "pack_files", "pack_text")
 BUILT_IN_NAMES = (*_PLAIN, "round", "item", "tasks", "steps", "added", "changed", *_READERS)
 
@@ -55,6 +55,7 @@ class World:
         self.plain = {**pack.vars, **self.flow.vars, **run["vars"]}
         self.plain |= {key: run[key] for key in ("pack", "flow", "request", "stamp")}
         self.plain |= {"feature": journal.feature, "memory_dir": self.project.memory_dir}
+        self._branch: str = run.get("branch", "")
         self.dir = ""
         self.dir = self.plain["dir"] = self.path(self.templates.render(pack.manifest.dir, self.plain))
         self.stop_file = pack.manifest.stop_file and self.path(pack.manifest.stop_file)
@@ -76,7 +77,6 @@ class World:
             **functions,
             "today": time.strftime("%Y-%m-%d", time.localtime(time.time())),
             "baseline": self.baseline(task).get("head", ""),
-            "head": self.head(),
             "steps": {name: self.result(name, (history.get(name) or [NO_RESULT])[-1]) for name in self.pack.steps},
             "round": 0,
             "item": {},
@@ -173,6 +173,11 @@ class World:
             self._asked[HEAD] = self.tree.head()
         return self._asked[HEAD]
 
+    def foreign_branch(self) -> str:
+        """Return the unfinished flow's branch if another is checked out, where its files would seem to be gone."""
+        bound = self._branch and not (self.state.finished or self.state.settled)
+        return self._branch if bound and self.tree.branch() != self._branch else ""
+
     def snapshot(self) -> str:
         if "tree" not in self._asked:
             self._asked["tree"] = self.tree.snapshot()
@@ -186,9 +191,7 @@ class World:
 
     def code_hashes(self, step: Step) -> Table:
         if CODE in step.inputs and CODE not in self._asked:
-            others = tuple(f"{folder}/" for folder in self.not_code)
-            entries = self.tree.entries(self.snapshot())
-            self._asked[CODE] = digest("\0".join(e for e in entries if not e.partition("\t")[2].startswith(others)))
+            self._asked[CODE] = self.tree.digest(self.snapshot(), self.not_code)
         return {
             name: self._asked[CODE] if name == CODE else self.head() for name in (CODE, HEAD) if name in step.inputs
         }

@@ -27,7 +27,7 @@ _PACK = {
     "roles": {"*": {"description!": str, "prompt!": str}},
     "routes": [{"intent!": str, "flow!": str, "role": str}],
     "permissions": {"allow": [str], "ask": [str], "deny": [str]},
-    **dict.fromkeys(("description", "preamble", "stop_file", "skill_prefix"), str),
+    **dict.fromkeys(("description", "preamble", "stop_file", "skill_prefix", "naming"), str),
 }
 _FLOW = {"steps": [str], "flags": _WORDS, "vars": VARS, "skill": bool, "action": {"resume", "reset"}}
 _FLOW |= dict.fromkeys(("description", "feature", "branch", "log"), str)
@@ -97,6 +97,7 @@ class Manifest(NamedTuple):
     skill_prefix: str
     description: str = ""
     vars: Mapping[str, object] = {}
+    naming: str = "FEATURE is a short name in lower case with dashes."
     preamble: str = ""
     stop_file: str = ""
     starters: Mapping[str, str] = {}

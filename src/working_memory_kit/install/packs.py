@@ -58,22 +58,33 @@ def _for_agents(manifest: Manifest, files: Files, choices: Choices) -> list[Want
         items += [Machinery(f"{folder}/{name}/SKILL.md", text) for folder in skills.skill_folders(choices)]
     for name, role in manifest.roles.items():
         body = files.get(role["prompt"], "").replace("{launcher}", choices.launcher)
-        items += skills.agent_files(choices, name, role["description"], body)
+        items += skills.agent_files(
+            choices, name, role["description"], body + _duties(manifest, name, choices.launcher)
+        )
     if manifest.routes and not choices.private:
         items.append(Span("AGENTS.md", _routes(manifest, choices.launcher), f"wmk-{manifest.name}"))
     return items
 
 
+def _duties(manifest: Manifest, role: str, launcher: str) -> str:
+    """Asked directly, an agent must still go through its flows, or their checks would be skipped."""
+    routes = "".join(f"- {r['intent']}: `{r['flow']}`\n" for r in manifest.routes if r.get("role") == role)
+    return (
+        "\nGiven a ticket's prompt file, do just what it says. Otherwise pick the flow below that fits, run "
+        f"`{launcher} flow next {manifest.name}:FLOW FEATURE`, and do as it says. {manifest.naming}\n\n{routes}"
+    ) * bool(routes)
+
+
 def _skill(manifest: Manifest, flow: Flow, name: str, launcher: str) -> str:
     """Filled in without Jinja, since every `init` comes through here."""
     options = {
-        flag if isinstance(manifest.vars.get(flag.replace("-", "_")), bool) else f"{flag} VALUE": text
+        flag if isinstance(manifest.vars.get(flag.replace("-", "_")), bool) else f"{flag} 'VALUE'": text
         for flag, text in flow.flags.items()
     }
     start = "" if flow.action else f" {manifest.name}:{flow.name}" + " FEATURE" * (not flow.feature)
     naming = (
-        " FEATURE is a short name in lower case with dashes; leave it out to use the active one."
-        ' If the user described the work, add `--request "their words"`.'
+        f" {manifest.naming} Leave it out to use the active one."
+        " If the user described the work, add `--request -` and give their words on stdin, in a quoted heredoc."
     )
     fields = {
         "NAME": name,

@@ -1,0 +1,51 @@
+"""The event log as a file: torn, damaged, newer or planted."""
+
+import json
+
+import pytest
+from flow_support import events
+from way_support import STORY, lay_plan
+
+LOG = f".wmk/local/flow/{STORY}/events.jsonl"
+
+
+@pytest.fixture
+def ticket(way):
+    lay_plan(way)
+    return way.wmk("flow", "next", "way:do", STORY, "--json").json
+
+
+def test_each_line_has_the_same_fields_and_a_torn_last_one_is_dropped(way, ticket):
+    way.append(LOG, '{"v":1,"seq":')
+
+    assert way.wmk("flow", "next", "--json").json == ticket
+    way.wmk("flow", "submit", ticket["id"], "--result", "-", stdin='{"outcome": "pass"}')
+
+    for number, event in enumerate(events(way, STORY), 1):
+        assert list(event) == ["v", "seq", "time", "type", "step", "item", "attempt", "data"]
+        assert (event["v"], event["seq"]) == (1, number)
+    assert way.git("check-ignore", LOG)
+
+
+def test_other_damage_is_refused_by_its_line(way, ticket):
+    first, second, *rest = way.read(LOG).splitlines()
+    event = json.loads(second)
+    changes = [{"seq": 9}, {"type": "danced"}, {"step": 3}, {"data": {}}, {"data": event["data"] | {"to": "../.."}}]
+    for damaged in ["", "{", "[]", "[" * 100_000, *(json.dumps(event | change) for change in changes)]:
+        way.write(LOG, "\n".join([first, damaged, *rest, ""]))
+
+        assert f"{LOG}:2 is damaged" in way.wmk("flow", "status", code=2).err
+
+
+def test_a_log_of_a_newer_format_is_left_alone(way, ticket):
+    way.write(LOG, newer := way.read(LOG).replace('"v":1', '"v":2'))
+
+    assert "Upgrade wmk" in way.wmk("flow", "next", code=2).err
+    assert way.read(LOG) == newer
+
+
+def test_state_that_came_with_the_repo_is_refused(way, ticket):
+    way.git("add", "--force", LOG)
+
+    for command in (["next"], ["status"], ["run", "way:do", STORY], ["approve", "commit", "-y"]):
+        assert "git tracks" in way.wmk("flow", *command, code=2).err
