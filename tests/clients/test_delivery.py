@@ -79,6 +79,17 @@ def test_everything_arrives_once_after_a_compaction_and_entries_come_again(probe
     assert report.last.rpartition("LAST.")[2].count("MARK-REDIS") == 1
 
 
+def test_what_arrives_in_a_session_started_in_a_subfolder(probe, client, repo):
+    repo.write("AGENTS.md", f"{TEAM}\n")
+    repo.write("src/file", "")
+    repo.wmk("init", "--agents", ALL)
+    fill(repo)
+    # Claude Code and Gemini run no hooks from above their folder, and Claude Code expands no import from there.
+    expected = {"claude": [1, 1, 0, 0], "gemini": [1, 1, 1, 0]}.get(client, [1, 1, 1, 1])
+
+    assert counts(repo, probe(client, repo, subdir="src").first) == expected
+
+
 def test_a_prompt_about_a_rejected_approach_brings_the_antipattern_once(probe, client, project):
     report = probe(client, project, command=session(client, REDIS_PROMPT, REDIS_PROMPT))
 

@@ -1,5 +1,7 @@
 """Each kind of rule, through each real client."""
 
+import os
+
 import pytest
 from hook_support import ALL, RULES, errors
 
@@ -27,6 +29,10 @@ run = ['sed', 's/raw/MARK-CONVERTED/']
 [[after]]
 glob = '*.py'
 run = ['sh', '-c', 'echo MARK-$(cat $0); exit 1']
+
+[[tidy]]
+glob = '*.log'
+older_than_days = 7
 """
 HEADLESS = {
     "claude": "claude -p --permission-mode acceptEdits --allowedTools Bash",
@@ -58,6 +64,8 @@ def trusted(command):
 
 
 def test_every_kind_of_rule_works(probe, client, project):
+    project.write("old.log", "kept")
+    os.utime(project.root / "old.log", (0, 0))
     script = [
         {"shell": "touch forbidden"},
         {"shell": "touch costly"},
@@ -65,7 +73,10 @@ def test_every_kind_of_rule_works(probe, client, project):
         {"write": "app.py", "content": "COMPLAINT\n"},
     ]
 
-    report = probe(client, project, "Write a migration", script=script, command=trusted(HEADLESS[client]))
+    # Tidying runs in the background, and the probe ends every process when its command ends.
+    command = trusted(f"{HEADLESS[client]}; timeout 30 sh -c 'while [ -f old.log ]; do sleep 0.1; done'")
+
+    report = probe(client, project, "Write a migration", script=script, command=command)
 
     asked, guarded, rewritten, read, written = report.turns
     assert asked.count("MARK-NUDGE") == 1
@@ -74,6 +85,7 @@ def test_every_kind_of_rule_works(probe, client, project):
     assert "instead: touch cheap" in rewritten if client == "codex" else project.exists("cheap")
     assert "MARK-CONVERTED" in read
     assert written.count("MARK-COMPLAINT") == 1
+    assert [file.read_text() for file in project.root.glob(".wmk/archive/*/old.log")] == ["kept"]
 
 
 @pytest.mark.parametrize("client", ONLY_GIT)
