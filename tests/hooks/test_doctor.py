@@ -39,6 +39,7 @@ def test_a_removed_entry_is_named(installed):
     edit_settings(installed, lambda settings: settings["hooks"].pop("Stop"))
 
     assert "Stop, or has it changed. Run `wmk init`." in said(installed, "error", "claude", code=1)
+    assert said(installed, "error") == ""
 
 
 def test_a_changed_line_is_not_run(installed):

@@ -229,6 +229,12 @@ def test_a_line_that_toml_cannot_read_is_named_with_its_cause(text, words):
     assert line == 2 and words in message
 
 
+def test_a_rules_file_cannot_send_escapes_to_the_users_terminal(installed):
+    installed.write(RULES, '"\\u001b[2J" = 1\n')
+
+    assert '"\ufffd[2J"' in start(installed)["systemMessage"]
+
+
 def test_a_file_past_the_limit_is_named_and_not_parsed(installed):
     installed.write(RULES, GUARD * 5_000)
 

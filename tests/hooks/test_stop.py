@@ -177,6 +177,16 @@ def test_a_changed_manifest_adds_a_line(project):
     assert nudge(project).splitlines()[1] == "web/package.json changed: recheck the Stack in projectOverview.md."
 
 
+def test_dead_links_in_the_contracts_add_a_line(project):
+    links = "[a](../src/old1.py#L1) [b](src/old2.py) [c](src/gone%20now.py) [d](https://example.com) `[e](sample.py)`"
+    project.write("_working-memory/dataContracts.md", f"# Contracts\n\n{links}\n\n<!-- [f](sample.py) -->\n")
+    project.commit()
+    start(project)
+    add_files(project, 6)
+
+    assert "links to missing files: src/gone now.py. " in nudge(project)
+
+
 def test_sessions_are_kept_apart(project):
     start(project, session_id="first")
     add_files(project, 6)

@@ -1,4 +1,4 @@
-"""Every hook event, through the line that `wmk init` installs: with no rules, and with 50."""
+"""Every hook event, through the line that `wmk init` installs: with no rules, and with 50. Then their commands."""
 
 import json
 import shutil
@@ -23,8 +23,9 @@ def rules() -> str:
             f"[[guard]]\nmatch = '\\btool{n}\\s+(drop|purge)\\b.*--force'\nsay = 'Never, by rule {n}.'",
             f"[[rewrite]]\nmatch = '^runner{n}\\s+(\\S+)$'\nreplace = 'runner{n} -q \\1'",
         ]
-    for n in range(4):
+    for n in range(3):
         tables += [f"[[{kind}]]\nglob = '*.kind{n}'\nrun = ['cat']" for kind in ("convert", "after")]
+    tables += [f"[[tidy]]\nglob = '{glob}'\nolder_than_days = 14" for glob in ("reports/**", "*.log")]
     return "\n".join(tables) + "\n"
 
 
@@ -58,6 +59,7 @@ def _with_rules(bench: Bench, repo: Path, size: str) -> None:
     file = {"tool_input": {"file_path": str(repo / EDITED)}}
     (repo / ".wmk/rules.toml").write_text(rules())
     bench.call(repo, bench.wmk, "trust", "-y")
+    (repo / "sample.kind0").write_text("text\n")
     for name, event, fields, expected in [
         ("session-start", "session-start", {"source": "startup"}, ""),
         ("prompt, nudging", "prompt", {"prompt": "Please rename the variable in topic13"}, "Mind rule 13"),
@@ -65,9 +67,13 @@ def _with_rules(bench: Bench, repo: Path, size: str) -> None:
         ("shell, guarded", "pre-tool", shell("tool13 purge all --force"), "Never, by rule 13"),
         ("shell, rewritten", "pre-tool", shell("runner13 tests"), "runner13 -q tests"),
         ("read, no match", "pre-tool", {"tool_name": "Read", **file}, ""),
+        ("read, converted", "pre-tool", {"tool_name": "Read", "tool_input": {"path": "sample.kind0"}}, "converted"),
         ("post-tool, no match", "post-tool", {"tool_name": "Edit", **file}, ""),
     ]:
         _time(bench, repo, f"50 rules: {name}, {size}", event, fields, expected)
+    for command in (["trust"], ["tidy", "--dry-run"], ["tidy"], ["doctor"], ["completion", "bash"]):
+        bench.time(Job(f"50 rules: {' '.join(command)}, {size}", [bench.wmk, *command], repo, rounds=2))
+    (repo / "sample.kind0").unlink()
     (repo / ".wmk/rules.toml").unlink()
     bench.call(repo, bench.wmk, "init", "--json")
 
@@ -88,4 +94,6 @@ def _time(
     if (expected not in reply if expected else reply) or (repo / ".wmk/local/hook-errors.log").exists():
         bench.row(name, "wrong reply", missed=True)
     else:
-        bench.time(Job(name, argv, repo, MUST, plus=GIT_STATUS * (event == "stop"), stdin=payload, before=forget))
+        bench.time(
+            Job(name, argv, repo, MUST, plus=GIT_STATUS * (event == "stop"), stdin=payload, before=forget, rounds=11)
+        )

@@ -7,6 +7,7 @@ from working_memory_kit.guidance.session import Session
 from working_memory_kit.hooks.dialects import Claude, Reply
 from working_memory_kit.hooks.payload import Payload
 from working_memory_kit.project.root import Project
+from working_memory_kit.project.text import printable
 
 # The greeting is what the start hook gives. Where it comes with a prompt instead, it stays in a resumed history.
 _DUE, _GIVEN = "greeting-due", "greeting-given"
@@ -148,7 +149,7 @@ class Call:
         if advice.file:
             kept = {key: value for key, value in arguments.items() if key != "pages"}  # only a PDF has those
             return dialect.change(kept | {self.payload.path_key: advice.file})
-        context, messages = list(filter(None, advice.context)), advice.messages
+        context, messages = list(filter(None, advice.context)), list(map(printable, advice.messages))
         if not dialect.shows_messages(event):
             context, messages = context + [f"Tell the user: {text}" for text in messages if text not in context], []
         reply = dialect.context(event, "\n\n".join(context)) if context else {}
