@@ -4,8 +4,7 @@ import click
 
 from working_memory_kit.cli.output import emit, json_option, say, show_notices
 from working_memory_kit.cli.typed import ProseCommand, text_or_stdin
-from working_memory_kit.edit.apply import apply
-from working_memory_kit.memory.focus import plan_focus, read_focus
+from working_memory_kit.guidance.focus import read_focus, replace_focus
 from working_memory_kit.project.root import require
 
 
@@ -19,9 +18,7 @@ def command(text: str | None, previous: bool, as_json: bool) -> None:
     if text is not None:
         if previous:
             raise click.UsageError("--previous only prints, so it takes no text.")
-        new = text_or_stdin(text)
-        plan, _ = apply(project, lambda plan: plan_focus(plan, new))
-        show_notices(plan)
+        show_notices(replace_focus(project, text_or_stdin(text)))
     current = read_focus(project, previous=previous)
     if as_json:
         emit({"path": project.active_path, "text": current})

@@ -6,12 +6,12 @@ import click
 
 from working_memory_kit.cli.answers import print_recall
 from working_memory_kit.cli.output import json_option
-from working_memory_kit.cli.typed import ProseCommand
+from working_memory_kit.cli.typed import QueryCommand
 from working_memory_kit.memory.notes import KINDS
 from working_memory_kit.memory.recall import DEFAULT_BUDGET, DEFAULT_LIMIT
 
 
-@click.command("recall", cls=ProseCommand)
+@click.command("recall", cls=QueryCommand)
 @click.argument("query", nargs=-1)
 @click.option("-n", "limit", type=click.IntRange(1), default=DEFAULT_LIMIT, show_default=True, help="Most entries.")
 @click.option("--kind", type=click.Choice(KINDS, case_sensitive=False), help="Only entries of this kind.")

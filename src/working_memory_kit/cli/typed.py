@@ -21,6 +21,17 @@ class ProseCommand(click.Command):
         return super().parse_args(ctx, [*shielded, *args[end:]])
 
 
+class QueryCommand(ProseCommand):
+    """Also takes "--no-verify" as text, if it comes first, is none of our options and is given no value."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ours = {"--", *(name for parameter in self.get_params(ctx) for name in parameter.opts)}
+        first, second = [*args, "-", "-"][:2]
+        is_ours = first.partition("=")[0] in ours or (first[:2] in ours and first[2:].isdigit())
+        is_text = args and second.startswith("-") and not is_ours
+        return super().parse_args(ctx, [f" {first}", *args[1:]] if is_text else args)
+
+
 def text_or_stdin(value: str) -> str:
     """Input is read only as far as is needed to tell that it is over the limit, even in UTF-16."""
     if value != "-":

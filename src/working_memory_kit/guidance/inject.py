@@ -14,9 +14,7 @@ FACTS_BUDGET = 800
 
 _FOR_PROMPT = "Project notes that may bear on this (`wmk show ID` prints one whole):"
 _FOR_PATHS = "Project notes that apply to the file being edited (`wmk show ID` prints one whole):"
-# The evidence that an entry needs. One rare word in its title gives about 2, and one in its body about 1.
-_CLEAR = 1.7
-_RUNNER_UP = 0.7  # the share of the best entry's score that another needs
+_RUNNER_UP = 0.75  # the share of the best entry's score that another needs
 _MOST_CONSIDERED = 8
 _MOST_FOR_PROMPT = 3
 _MOST_FOR_PATHS = 4
@@ -42,8 +40,7 @@ def for_prompt(project: Project, prompt: str, seen: Container[str]) -> Injection
 
     def choose(index: Index) -> Injection:
         ranking = Ranking(index, terms, Effort(words=32, matches=400, thorough=False))
-        # The more sentences and entries there are, the likelier it is that two of them match by chance.
-        bar = _CLEAR + log(len(sentences)) / 2 + log(1 + index.size() / 200) / 12
+        bar = _bar(index.size(), len(sentences))
         clear = [
             (entry, score)
             for row, score in ranking.scores()[:_MOST_CONSIDERED]
@@ -91,6 +88,15 @@ def facts_index(project: Project) -> str:
         return Injection("\n".join(lines) if lines[1:] else "")
 
     return _ask(project, choose).text
+
+
+def _bar(entries: int, sentences: int) -> float:
+    """Return the evidence that an entry needs. A rare word gives about 2.5 in its title, and about 1 in its body.
+
+    The more entries and sentences there are, the likelier it is that two of them match by chance. Past a few hundred
+    entries few words are still rare, which raises the bar by itself.
+    """
+    return 1.15 + 0.2 * log(min(max(entries, 5), 250)) + 0.5 * log(sentences)
 
 
 def _ask(project: Project, choose: Callable[[Index], Injection]) -> Injection:

@@ -10,10 +10,10 @@ from pydantic import Field
 
 from working_memory_kit import __version__
 from working_memory_kit.edit.apply import apply
+from working_memory_kit.guidance.focus import read_focus, replace_focus
 from working_memory_kit.memory import lookup
 from working_memory_kit.memory import recall as search
 from working_memory_kit.memory.add import Draft, plan_add
-from working_memory_kit.memory.focus import plan_focus, read_focus
 from working_memory_kit.memory.notes import searchable_project
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import require
@@ -76,8 +76,7 @@ def focus(text: str | None = None) -> str:
         project = require()
         if text is None:
             return [read_focus(project) or "There is no focus yet."]
-        plan, _ = apply(project, lambda plan: plan_focus(plan, text))
-        return [f"Replaced {project.active_path}", *plan.notices]
+        return [f"Replaced {project.active_path}", *replace_focus(project, text).notices]
 
     return _reply(answer)
 

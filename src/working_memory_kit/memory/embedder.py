@@ -25,11 +25,13 @@ class Embedder:
         folder = model_folder()
         words, weights = (_downloaded(folder, name) for name in _FILES)
         onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # Idle threads would burn a core.
         try:
             tokenizer = Tokenizer.from_file(words)
             tokenizer.truncation, tokenizer.padding = Truncation(max_length=_MOST_TOKENS), None
             self._tokenizer = tokenizer.compile()
-            self._model = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
+            self._model = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors have no narrower base class.
             raise Refused(f"The model in {folder} is damaged. Delete that folder to download it again.") from error
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from working_memory_kit.edit.markdown import front_matter_lines
 from working_memory_kit.memory.chunks import PARTS, chunks, unclosed
-from working_memory_kit.memory.fields import is_retired, read_fields
+from working_memory_kit.memory.fields import is_rejected, is_retired, read_fields
 from working_memory_kit.memory.notes import Note, list_notes
 from working_memory_kit.memory.outline import Outline, Place
 from working_memory_kit.memory.titles import id_words, slug, split_date
@@ -108,15 +108,15 @@ def _has_line_with(text: str, words: list[str]) -> bool:
     return not words
 
 
-def _entry(note: Note, outline: Outline, place: Place, line: int) -> Entry:
+def _entry(note: Note, outline: Outline, place: Place, line: int, front: str = "") -> Entry:
     start, end = place.start, place.end
-    date, title = split_date(place.heading)
-    fields = read_fields("\n".join(outline.visible[start:end]))
-    has_status = any(_is_retired_under(outline, heading.at) for heading in outline.headings if start < heading.at < end)
+    date, title = split_date(legible(place.heading))
+    fields = read_fields("\n".join([*outline.visible[start:end], front]))
+    status = [fields.status, *_under_status(outline, start, end)]
     return Entry(
         slug(title),
         note.kind,
-        title,
+        f"{title} (rejected)" if any(map(is_rejected, status)) else title,  # Its body argues for what was turned down.
         note.path,
         line + start,
         line + end - 1,
@@ -126,8 +126,8 @@ def _entry(note: Note, outline: Outline, place: Place, line: int) -> Entry:
         place.section,
         fields.applies_to,
         fields.keywords,
-        tuple(dict.fromkeys(slug(split_date(name)[1]) for name in fields.supersedes)),
-        fields.superseded or _is_struck(title) or has_status,
+        tuple(dict.fromkeys(slug(split_date(legible(name))[1]) for name in fields.supersedes)),
+        fields.has_successor or _is_struck(title) or any(map(is_retired, status)),
         any(start < conflict.stop and conflict.start < end for conflict in outline.conflicts),
     )
 
@@ -141,15 +141,8 @@ def _whole(note: Note, outline: Outline, front_lines: int) -> list[Entry]:
     place = Place(
         start, outline.trim(start + 1, len(outline.lines)), "file", _file_title(note, outline, start, front), ""
     )
-    entry, fields = _entry(note, outline, place, 1), read_fields(front)
-    keywords = [entry.keywords, fields.keywords, *re.findall(r"\ndescription: *(.+)", front)]
-    return [
-        entry._replace(
-            applies_to=entry.applies_to + fields.applies_to,
-            keywords=" ".join(filter(None, keywords)),
-            superseded=entry.superseded or fields.superseded,
-        )
-    ]
+    entry = _entry(note, outline, place, 1, front)
+    return [entry._replace(keywords=" ".join([entry.keywords, *re.findall(r"\ndescription: *(.+)", front)]).strip())]
 
 
 def _file_title(note: Note, outline: Outline, start: int, front: str) -> str:
@@ -173,8 +166,9 @@ def _is_struck(title: str) -> bool:
     return title.startswith("~~") or ("superseded" in title.lower() and re.search(tag, title) is not None)
 
 
-def _is_retired_under(outline: Outline, at: int) -> bool:
-    """Whether a heading is `Status`, and the lines under it retire the entry."""
-    if outline.visible[at].strip("#:* \t").lower() != "status":
-        return False
-    return any(map(is_retired, "\n".join(outline.visible[at + 1 : at + 9]).partition("\n#")[0].split("\n")))
+def _under_status(outline: Outline, start: int, end: int) -> list[str]:
+    """Return the first lines under an entry's `Status` heading, if it has one."""
+    for at in range(start + 1, end) if outline.headings else ():
+        if outline.visible[at][:1] == "#" and outline.visible[at].strip("#:* \t").lower() == "status":
+            return "\n".join(outline.visible[at + 1 : min(at + 9, end)]).partition("\n#")[0].split("\n")
+    return []

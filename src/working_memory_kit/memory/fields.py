@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 _LABEL = re.compile(
     r"\n[ \t]*(?:[-*+] +)?(?:\*\*|__)?(applies[ _-]to|keywords|tags|supersedes|superseded[ _-]by|status)"
-    r"(?:\*\*|__)?:(?:\*\*|__)?[ \t]*(.*(?:\n[ \t]*[-*+] +`.*)*)",
+    r"(?:\*\*|__)?:(?:\*\*|__)?[ \t]*(.*(?:\n\n?[ \t]*[-*+] +`.*)*)",
     re.IGNORECASE,
 )
 _RETIRED = ("superseded", "superceded", "deprecated", "obsolete", "replaced", "withdrawn")
@@ -15,7 +15,8 @@ class Fields(NamedTuple):
     applies_to: tuple[str, ...] = ()
     keywords: str = ""
     supersedes: tuple[str, ...] = ()  # ids or titles, as written
-    superseded: bool = False  # by the entry's own word
+    status: str = ""
+    has_successor: bool = False
 
 
 _NONE = Fields()
@@ -35,7 +36,8 @@ def read_fields(text: str) -> Fields:
         _globs(values.get("applies to", "")),
         " ".join(values[key] for key in ("keywords", "tags") if key in values),
         _references(values.get("supersedes", "")),
-        is_retired(values.get("status", "")) or successor not in ("", "none", "null", "n/a"),
+        values.get("status", ""),
+        successor not in ("", "none", "null", "n/a"),
     )
 
 
@@ -43,6 +45,11 @@ def is_retired(status: str) -> bool:
     """Whether a status says that an entry no longer holds. "Partly superseded" and "supersedes X" do not."""
     words = " ".join(re.findall(r"[a-z]+", status.lower()))
     return words.startswith(_RETIRED) or words.startswith(("accepted superseded by", "approved superseded by"))
+
+
+def is_rejected(status: str) -> bool:
+    """Whether a status says that a proposal was turned down."""
+    return re.match(r"(?i)[\W_]*(rejected|declined)\b", status) is not None
 
 
 def _globs(value: str) -> tuple[str, ...]:

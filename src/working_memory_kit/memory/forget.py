@@ -1,7 +1,7 @@
 """Removing one entry, and nothing else."""
 
 from working_memory_kit.edit.plan import Plan
-from working_memory_kit.memory.entries import legible, with_id
+from working_memory_kit.memory.entries import with_id
 from working_memory_kit.memory.index import Stored
 from working_memory_kit.memory.notes import list_notes
 from working_memory_kit.project.errors import Refused
@@ -21,7 +21,7 @@ def plan_forget(plan: Plan, entry: Stored) -> None:
         plan.remove(note.path, backup=True)
         return
     text = plan.read(note.path) or ""
-    found = with_id(note, legible(text), entry.id)
+    found = with_id(note, text, entry.id)
     found = found if len(found) == 1 else [twin for twin in found if twin.line == entry.line]
     if not found:
         raise Refused(f"{entry.path} no longer holds {entry.id} where it did. Look it up again.")

@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 IN_MEMORY = ":memory:"
 
-_FORMAT = 2  # raise it when the tables, or the reading of notes, change
+_FORMAT = 3  # raise it when the tables, or the reading of notes, change
 _KEY_BYTES = 10  # of the key that names a chunk
 _SCHEMA = """
     CREATE TABLE file (path TEXT PRIMARY KEY, signature, problem, entries, chunks, lines);
@@ -129,15 +129,16 @@ def consult(project: Project, question: Callable[[Index], Result], *, hurried: b
     file = cache_file(project, "index")
     try:
         return _consult(project, file, question, hurried)
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, LookupError, TypeError, ValueError) as error:  # Damage shows in many ways.
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if hurried and code == sqlite3.SQLITE_BUSY:
             raise Unavailable from error
-        if file == IN_MEMORY:
-            raise Refused(f"Search failed in SQLite {sqlite3.sqlite_version} ({error}). It needs FTS5.") from error
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
-            _discard([file])
-    return _consult(project, IN_MEMORY, question, hurried)
+        if code not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN) and file != IN_MEMORY:
+            discard([file])
+    try:
+        return _consult(project, IN_MEMORY, question, hurried)
+    except sqlite3.OperationalError as error:
+        raise Refused(f"Search failed in SQLite {sqlite3.sqlite_version} ({error}). It needs FTS5.") from error
 
 
 def cache_file(project: Project, purpose: str) -> str:
@@ -172,7 +173,7 @@ def _own_file(project: Project, purpose: str) -> str:
     if not os.path.exists(file):
         folder = os.path.dirname(file)
         others = [other for other in os.listdir(folder) if other.startswith(f"{purpose}-") and name not in other]
-        _discard(os.path.join(folder, other) for other in others)
+        discard(os.path.join(folder, other) for other in others)
     return file
 
 
@@ -210,10 +211,9 @@ def _adr_folders(index: Index, now: int) -> list[str]:
     match index.recollect("adr"):
         case [list(folders), dict(seen)] if all(_look(index.project, path) == seen[path] for path in seen):
             return folders
-    from working_memory_kit.detect.neighbors import adr_folders
+    from working_memory_kit.detect.neighbors import adr_search
 
-    found = adr_folders(index.project)
-    places = ["", "docs", "doc", *found]
+    found, places = adr_search(index.project)
     index.remember("adr", [found, {path: _look(index.project, path, now) for path in places}])
     return found
 
@@ -226,7 +226,8 @@ def _look(project: Project, path: str, now: int = 0) -> str:
     return signature(status) if is_settled(status, now) else "changing"
 
 
-def _discard(files: Iterable[str]) -> None:
+def discard(files: Iterable[str]) -> None:
+    """Remove cache files, as far as that is allowed."""
     for file in files:
         try:
             os.remove(file)

@@ -16,6 +16,7 @@ from working_memory_kit.project.globs import literal_prefix
 from working_memory_kit.project.root import Project
 
 _HOOK_LIMIT = 1_500_000  # characters that a hook may index before it answers: a few tenths of a second
+_OPENING = 280  # characters
 _LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 _HUMP = re.compile(r"[A-Z](?<=[a-z0-9][A-Z])[A-Za-z0-9]+")
 
@@ -133,7 +134,14 @@ def _key(chunk: str, taken: dict[bytes, int]) -> bytes:
 def _searchable(title: str, section: str, globs: str, keywords: str, text: str) -> tuple[str, str, str]:
     if "<" in text:
         text = re.sub(r"<!--(?:(?!<!--).){0,2000}?-->", "", text, flags=re.DOTALL)
-    return _with_parts(title), _with_parts(f"{keywords} {section}"), _with_parts(f"{text} {globs}" if globs else text)
+    body = f"{text} {globs} {_opening(text)}"
+    return _with_parts(title), _with_parts(f"{keywords} {section}"), _with_parts(body)
+
+
+def _opening(text: str) -> str:
+    """Return the first words of prose, which say what an entry is about, and so are indexed twice."""
+    prose = " ".join([line for line in text[:1500].split("\n") if len(line) > 60 and line[0] != "#"])
+    return prose[:_OPENING].rpartition(" ")[0]
 
 
 def _with_parts(text: str) -> str:

@@ -43,7 +43,7 @@ class Layout:
         new = splice(self._original, [insertion for _, insertion in ordered])
         # In front of a log's heading an entry can disturb nothing, so a large log need not be parsed.
         starts = {entry.line for entry in self.entries if entry.form == "heading" and self.note.kind in LOGS}
-        if not all(insertion.line in starts for _, insertion in ordered):
+        if new.startswith("---") or not all(insertion.line in starts for _, insertion in ordered):
             wanted = [*(entry.id for entry in self._all), *(slug(draft.title) for draft, _ in ordered)]
             if sorted(entry.id for entry in parse(self.note, new)) != sorted(wanted):
                 raise Refused(
@@ -132,7 +132,7 @@ class Layout:
 
     def _at_end(self, text: str) -> Insertion:
         last = self.text.rstrip().rpartition("\n")[2]
-        if re.fullmatch(r"_(No|None|Nothing)\b.*\byet\b.*_", last):
+        if re.fullmatch(r"_(No|None|Nothing)\b.*\byet\b.*_", last) and not re.search(r"(?m)^##", self.text):
             return Insertion(self.text.rstrip().count("\n") + 1, text, replaces=1)
         return Insertion(self._end, text)
 

@@ -18,8 +18,9 @@ DEFAULT_BUDGET = 4000
 NOTHING = "Nothing is known about that: no entry matches."
 
 _MORE = "({} more: raise --budget)"
-_EFFORT = Effort(words=60, matches=2000, thorough=True)
+_EFFORT = Effort(words=60, matches=3000, thorough=True)
 _SUPERSEDED_WEIGHT = 0.7
+_FAINTEST = 0.15  # the share of the best score below which an entry is not worth its tokens
 _SHORTEST_EXCERPT = 150
 
 # Given the index, the query, its lexical ranking and the rows allowed, returns a better ranking.
@@ -86,12 +87,13 @@ def _search(index: Index, question: Question, similarity: Similarity | None) -> 
         among = of_kind if among is None else list(filter(set(of_kind).__contains__, among))
     if not question.query.strip():
         rows = among or [] if question.path else _in_order(index, question.kind)
-        return [index.entry(row) for row in islice(rows, question.limit)]
+        return [index.entry(row) for row in islice(rows, min(question.limit, index.size()))]
     allowed = None if among is None else set(among)
     scores = Ranking(index, terms_of(question.query), _EFFORT, allowed).scores()
     if similarity:
         scores = similarity(index, question.query, scores, allowed)
-    found = [(index.entry(row), score) for row, score in scores[: question.limit + 10]]
+    best = scores[: question.limit + 10]
+    found = [(index.entry(row), score) for row, score in best if score >= _FAINTEST * best[0][1]]
     found.sort(key=lambda item: -item[1] * (_SUPERSEDED_WEIGHT if item[0].superseded else 1))
     return [entry for entry, _ in found[: question.limit]]
 

@@ -7,7 +7,7 @@ from contextlib import closing
 import numpy as np
 
 from working_memory_kit.memory.embedder import DIMENSIONS, REPOSITORY, Embedder, Vectors
-from working_memory_kit.memory.index import IN_MEMORY, Index, cache_file
+from working_memory_kit.memory.index import IN_MEMORY, Index, cache_file, discard
 from working_memory_kit.memory.rank import Scores
 from working_memory_kit.project.text import digest
 
@@ -15,7 +15,7 @@ _PASSAGE = 400  # characters
 _MOST_PASSAGES = 10
 _BATCH = 32  # entries; each batch is saved, so an interrupted run loses little
 _UNRELATED = 0.25  # below this cosine, only a match of words makes an entry a result
-_WORDS_WORTH = 0.01  # of a point of the word score, in cosine
+_WORDS_WORTH = 0.04  # of a point of the word score, in cosine
 
 Progress = Callable[[int, int], None]
 
@@ -42,9 +42,12 @@ class Meaning:
     def _vectors(self, index: Index) -> dict[int, Vectors]:
         texts = index.db.execute("SELECT id, title || keywords || text FROM entry")
         keys = {row: digest(REPOSITORY + text) for row, text in texts}
+        file = cache_file(index.project, "vectors")
         try:
-            stored = self._update(cache_file(index.project, "vectors"), index, keys)
-        except sqlite3.DatabaseError:
+            stored = self._update(file, index, keys)
+        except sqlite3.DatabaseError as error:
+            if not isinstance(error, sqlite3.OperationalError):  # damaged, rather than busy or read-only
+                discard([file])
             stored = self._update(IN_MEMORY, index, keys)
         return {row: np.frombuffer(stored[key], np.float32).reshape(-1, DIMENSIONS) for row, key in keys.items()}
 

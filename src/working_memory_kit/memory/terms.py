@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from working_memory_kit.memory.words import COMMON, STOP, forms, related
+from working_memory_kit.memory.words import COMMON, SMALL_ABROAD, STOP, forms, near, related
 
 _LONGEST_QUERY = 4000  # characters; of a longer text, the start and the end are read
 _LOOSE = 0.6  # what a related word, or one that only starts alike, is worth
@@ -35,6 +35,10 @@ class Term(NamedTuple):
             found.append((f'"{self.words[: max(6, len(self.words) - 3)]}" *', _LOOSE))
         return [variant for variant in found if variant[0]]
 
+    def near(self) -> list[tuple[str, float]]:
+        """As `variants`, for words of near meaning."""
+        return [(f'"{word}"', cosine) for word, cosine in near(self.words)]
+
 
 def spaced(text: str) -> str:
     """Prepare text for SQLite's tokenizer: one spelling of each letter, and each unspaced character as a word."""
@@ -51,16 +55,20 @@ def terms_of(query: str) -> list[Term]:
     """Return a query's words, names and neighbouring pairs. Stop words count only if there is nothing else."""
     tokens = _tokens(spaced(_shortened(query)))
     words = [part.lower() for token in tokens for part in _parts(token)]
+    # Some of these are also names, as `com` and `el` are, so it takes two to tell the language.
+    small = abroad if len(abroad := SMALL_ABROAD.intersection(words)) > 1 else frozenset()
     terms = [Term(token.lower()) for token in tokens if len(_parts(token)) > 1]
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
         if not _is_unspaced(word):
-            terms += [] if word in STOP else [Term(word, _is_common(word))]
+            terms += [] if word in STOP or word in small else [Term(word, _is_common(word))]
         elif _is_unspaced(after):
-            terms.append(Term(f"{word} {after}"))
+            # Hiragana spell the endings and particles of Japanese.
+            is_grammar = word in small or after in small or "\u3040" <= after < "\u30a0" or "\u3040" <= word < "\u30a0"
+            terms.append(Term(f"{word} {after}", is_grammar))
         elif not _is_unspaced(before):
             terms.append(Term(word))
     for first, second in pairwise(words):
-        if not (first in STOP or second in STOP or _is_unspaced(first) or _is_unspaced(second)):
+        if not any(word in STOP or word in small or _is_unspaced(word) for word in (first, second)):
             terms.append(Term(f"{first} {second}", _is_common(first) and _is_common(second), is_pair=True))
     if not terms and words:
         terms = [Term(" ".join(words[:12]), common=True)]

@@ -7,16 +7,19 @@ import zlib
 _LONGEST_ID = 60
 _LONGEST_TITLE = 100
 
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
-_DATED = re.compile(
-    rf"[\[(*]*(\d{{4}}([-/.])\d\d?(?:\2\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{{4}}|(?:\d\d? {_MONTH}|{_MONTH} \d\d?,?) \d{{4}})"
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
+_DATED = (
+    rf"(?i)[\[(*]{{0,3}}(\d{{4}}([-/.])\d\d?(?:\2\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?/\d\d?/\d\d"
+    rf"|\d\d?[ -]{_MONTH}[ -]\d\d(?:\d\d)?|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})"
+    r"(?:[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:Z| ?[AP]M| UTC|[-+]\d\d:?\d\d)?)?"
     r"[\])*]*(?:\s*[:|—–]\**\s*|\s+-+\s+|\s+|$)"
 )
+_USUAL = re.compile(r"(\d{4}-\d\d-\d\d)(?:: | — )(?=\S)")  # The pattern above takes a millisecond to compile.
 
 
 def split_date(heading: str) -> tuple[str, str]:
     """Return the date that opens a heading, as written ("" if none), and the title after it."""
-    found = _DATED.match(heading)
+    found = _USUAL.match(heading) or (re.search(r"\d", heading[:16]) and re.match(_DATED, heading))
     return (found[1], heading[found.end() :] or found[1]) if found else ("", heading)
 
 

@@ -1,6 +1,7 @@
-"""What search knows about English before it has seen a note. Plain strings, since hooks load this on every prompt."""
+"""What search knows about language before it has seen a note. Plain strings, since hooks load this on every prompt."""
 
 import os
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
 
@@ -42,6 +43,17 @@ COMMON = frozenset(
     variable version view wait warning week whole word work write wrong year yesterday""".split()  # noqa: SIM905
 )
 
+# The small words of German, Dutch, French, Spanish, Portuguese, Italian and Russian, and of Chinese, by the character.
+SMALL_ABROAD = frozenset(
+    """aber als auch auf aus bei bitte das dass dem den der des die diese du ein eine einem einen einer es für haben hat
+    ich im ist kann kannst mit nach nicht noch nur oder sich sie sind soll um und von warum wenn werden wie wir wird wo
+    zu zum zur aan dat de dit een en het ik je met naar niet om ook op te van voor wij zijn au aux avec ce ces cette
+    dans elle est et faire il la le les mais ne nous ou par pas peux pour pourquoi que qui se sont sur tu un une vous
+    al como con del el esta este las lo los para pero por puedes qué su una ao com da dos em mas na não pode uma você
+    che della di gli nel non perché più sono бы все для если за из или как мы на не но от по почему при так то ты это
+    что""".split()  # noqa: SIM905
+) | frozenset("的了是在我你他们这那吗呢吧不把和与就都也请个么")
+
 
 def related(word: str) -> tuple[list[str], list[str]]:
     """Return other names for what a word names, and its rivals. In both, `-` joins the words of a phrase."""
@@ -52,6 +64,20 @@ def related(word: str) -> tuple[list[str], list[str]]:
         names += kinds
         rivals += examples
     return [name for name in names if name != word], [name for name in rivals if name != word]
+
+
+def near(word: str) -> list[tuple[str, float]]:
+    """Return the words that a language model places near one, each with its cosine."""
+    table = _table("near.txt")
+
+    def line_at(offset: int) -> bytes:
+        return table[table.rfind(b"\n", 0, offset) + 1 : table.find(b"\n", offset)]
+
+    for base in forms(word):
+        start = f"{base} ".encode()
+        if table.startswith(start, at := bisect_left(range(len(table)), start, key=line_at)):
+            return [(item[1:], int(item[0]) / 10) for item in line_at(at).decode().split()[1:]]
+    return []
 
 
 def forms(word: str) -> list[str]:
@@ -74,5 +100,10 @@ def _related_lines(word: str) -> Iterator[str]:
 @cache
 def _related_table() -> str:
     """Return the table with a space on each side of every word."""
-    with open(os.path.join(os.path.dirname(os.path.dirname(__file__)), "registry", "related.txt"), "rb") as file:
-        return " " + file.read().decode().replace("\r", "").replace("\n", " \n ").replace(":", " :")
+    return " " + _table("related.txt").decode().replace("\r", "").replace("\n", " \n ").replace(":", " :")
+
+
+@cache
+def _table(name: str) -> bytes:
+    with open(os.path.join(os.path.dirname(os.path.dirname(__file__)), "registry", name), "rb") as file:
+        return file.read()

@@ -1,0 +1,211 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from memory_support import ANTIPATTERNS, CONVENTIONS, DECISIONS, LOG, QUESTIONS, everything, ids, results
+
+from working_memory_kit.memory.notes import HOMES, KINDS
+
+DAY = ("--date", "2026-04-01")
+TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_goes_to_its_own_note_and_is_found(project, kind):
+    added = project.wmk("add", kind, "Walrus operators", "--body", "Only in loops.", "--json").json
+
+    (found,) = results(project, "walrus")
+    assert added["path"].startswith(f"_working-memory/{HOMES[kind]}")
+    assert (found["id"], found["kind"], found["path"]) == ("walrus-operators", kind, added["path"])
+    assert "Only in loops." in found["text"]
+
+
+def test_a_decision_goes_on_top_with_its_fields(project):
+    fields = ["--context", "Slow.", "--decision", "Cache.", "--alternatives", "None.", "--keywords", "etag"]
+
+    project.wmk("add", "decision", "Cache pages", *fields, "--applies-to", "web/**", "--applies-to", "*.html", *DAY)
+
+    assert project.read(LOG) == DECISIONS.replace(
+        "# Decision Log\n\n",
+        "# Decision Log\n\n## 2026-04-01: Cache pages\n\n**Context:** Slow.\n**Decision:** Cache.\n"
+        "**Alternatives considered:** None.\n**Applies to:** `web/**`, `*.html`\n**Keywords:** etag\n\n",
+    )
+
+
+def test_an_antipattern_has_its_own_fields_and_todays_date(project):
+    before = time.strftime("%Y-%m-%d")
+
+    project.wmk("add", "antipattern", "ORM", "--tried", "A", "--broke", "B", "--why", "C", "--dont-suggest", "D")
+
+    fields = "**Tried:** A\n**What broke:** B\n**Why we backed out:** C\n**Don't suggest:** D\n"
+    endings = tuple(f"\n\n## {day}: ORM\n\n{fields}" for day in (before, time.strftime("%Y-%m-%d")))
+    assert project.read(ANTIPATTERNS).endswith(endings)
+
+
+@pytest.mark.parametrize(
+    ("kind", "path", "old", "new"),
+    [
+        ("decision", LOG, "# Log\n\n{}### 2026-01-01 — Old\n\nA.\n", "### 2026-04-01 — New\n\nText.\n\n"),
+        ("decision", LOG, "## 2026-01-01: A\n\nA.\n\n## 2026-02-01: B\n\nB.\n{}", "\n## 2026-04-01: New\n\nText.\n"),
+        (
+            "decision",
+            LOG,
+            "{}## 2026-02-01: A\n\nA.\n\n---\n\n## 2026-01-01: B\n\nB.\n",
+            "## 2026-04-01: New\n\nText.\n\n---\n\n",
+        ),
+        (
+            "decision",
+            LOG,
+            "# Log\n\n```\n## 2026-04-19: Short title\n```\n\n{}## 2026-01-01: A\n\nA.\n",
+            "## 2026-04-01: New\n\nText.\n\n",
+        ),
+        ("question", QUESTIONS, "# Open\n\n* Old?\n{}\n<!-- end -->\n", "* **New.** Text.\n"),
+        ("question", QUESTIONS, "# Open\n\n## Old?\n\nMaybe.\n{}", "\n## New\n\nText.\n"),
+    ],
+)
+def test_an_entry_takes_the_style_of_its_note(project, kind, path, old, new):
+    project.write(path, old.format(""))
+
+    project.wmk("add", kind, "New", "--body", "Text.", *DAY)
+
+    assert project.read(path) == old.format(new)
+
+
+def test_a_section_s_placeholder_gives_way(project):
+    before = project.read(CONVENTIONS)
+
+    project.wmk("add", "convention", "Files are kebab-case", "--section", "naming")
+    project.wmk("add", "convention", "Tables are plural", "--section", "Naming")
+
+    listed = "- **Files are kebab-case.**\n- **Tables are plural.**"
+    assert project.read(CONVENTIONS) == before.replace("_None yet._", listed, 1)
+
+
+def test_an_entry_of_no_section_leaves_the_placeholders_alone(project):
+    before = project.read(CONVENTIONS)
+
+    project.wmk("add", "convention", "Tabs", "--body", "Always.")
+
+    assert project.read(CONVENTIONS) == f"{before}\n## Tabs\n\nAlways.\n"
+
+
+def test_a_renamed_note_is_used_in_place_of_the_usual_one(project):
+    project.git("mv", "_working-memory/dataContracts.md", "_working-memory/networkContracts.md")
+
+    assert "networkContracts.md" in project.wmk("add", "contract", "VLANs", "--body", "Four.").out
+
+
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "latin-1"])
+def test_a_note_keeps_its_encoding_and_line_ends(project, codec):
+    old = DECISIONS.replace("penny", "pénny")
+    project.write(LOG, old.replace("\n", "\r\n").encode(codec))
+
+    project.wmk("add", "decision", "New", "--body", "-", *DAY, stdin="One.\nTwo.\n")
+
+    new = old.replace("Log\n\n", "Log\n\n## 2026-04-01: New\n\nOne.\nTwo.\n\n")
+    assert project.bytes(LOG) == new.replace("\n", "\r\n").encode(codec)
+
+
+@pytest.mark.parametrize("kind", ["decision", "convention", "fact"])
+def test_headings_and_markers_in_a_body_stay_text(project, kind):
+    body = "Intro.\n\n## 2026-01-01: Not an entry\n\n<<<<<<< ours\n\n```\n## code\n```\n\n- {{ 7 * 7 }} $HOME"
+
+    project.wmk("add", kind, "Walrus", "--body", body)
+
+    assert len(everything(project)) == 4
+    assert project.wmk("show", "walrus").out.endswith("- {{ 7 * 7 }} $HOME\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "cause"),
+    [
+        (["decision", "queue the EXPORTS!"], "", f"{LOG}:3 already has"),
+        (["decision", "Deploys", "--body", f"Use {TOKEN}"], "", "secret"),
+        (["fact", "Deploys", "--keywords", TOKEN], "", "secret"),
+        (["decision", "Key", "--body", "-"], "-----BEGIN RSA PRIVATE KEY-----\n" + "MIIEow1a2B" * 7, "secret"),
+        (["decision", " "], "", "title is empty"),
+        (["decision", "Code", "--body", "```\nopen"], "", "Close its code fences"),
+        (["decision", "Huge", "--body", "-"], "x" * (2**20 + 1), "limit of 1 MB"),
+        (["decision", "Bytes", "--body", "-"], b"caf\xe9", "not UTF-8"),
+        (["decision", "New", "--supersedes", "walrus"], "", "No entry has the id"),
+        (["fact", "New", "--tried", "That"], "", "--tried is for"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_bad_input_gets_one_line_and_changes_nothing(project, arguments, stdin, cause):
+    before = project.snapshot()
+
+    error = project.wmk("add", *arguments, stdin=stdin, code=2).err
+
+    assert cause in error and error.count("\n") == 1 and TOKEN not in error
+    assert project.snapshot() == before
+
+
+def test_naming_a_secret_s_variable_is_fine(project):
+    project.wmk("add", "convention", "Credentials", "--body", "Set `API_KEY` in CI.")
+
+    assert ids(project, "API_KEY") == ["credentials"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "cause"),
+    [("\n```\nopen\n", "never closed"), ("\n<<<<<<< a\n- A?\n=======\n- B?\n>>>>>>> b\n", "wmk resolve")],
+)
+def test_a_note_that_would_swallow_the_entry_is_refused(project, ending, cause):
+    project.append(QUESTIONS, ending)
+
+    assert cause in project.wmk("add", "question", "New?", code=2).err
+
+
+def test_a_superseded_entry_is_marked_and_ranked_lower_but_not_rewritten(project):
+    old = "keep-sessions-in-postgres"
+
+    project.wmk("add", "decision", "Keep sessions in cookies", "--supersedes", old)
+
+    found = [(result["id"], result["superseded"]) for result in results(project, "sessions")]
+    assert found == [("keep-sessions-in-cookies", False), (old, True)]
+    assert project.read(LOG).endswith(DECISIONS.partition("\n")[2])
+
+
+def test_parallel_adds_all_survive(project):
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda n: project.wmk("add", "decision", f"Walrus {n}", "--body", f"Body {n}."), range(16)))
+
+    found = {result["id"]: result["text"].split("\n")[-1] for result in results(project, "walrus", "-n", 99)}
+    assert found == {f"walrus-{n}": f"Body {n}." for n in range(16)}
+
+
+def test_of_parallel_twins_one_is_added(project):
+    with ThreadPoolExecutor(4) as pool:
+        codes = sorted(pool.map(lambda _: project.wmk("add", "decision", "Walrus", code=None).code, range(4)))
+
+    assert codes == [0, 2, 2, 2]
+    assert ids(project, "walrus") == ["walrus"]
+
+
+@pytest.mark.parametrize(("title", "name"), [("../../etc/x", "etc-x"), ("NUL", "nul-fact"), ("README", "readme-fact")])
+def test_a_fact_s_file_name_is_safe_everywhere(project, title, name):
+    project.wmk("add", "fact", title)
+
+    assert [result["path"] for result in results(project, "--kind", "fact")] == [f"_working-memory/facts/{name}.md"]
+
+
+def test_a_dry_run_shows_the_lines_and_writes_nothing(project):
+    assert "+## 2026-04-01: New" in project.wmk("add", "decision", "New", *DAY, "--dry-run").out
+    assert project.read(LOG) == DECISIONS
+
+
+def test_a_title_may_start_with_a_dash(project):
+    assert "force-is-banned" in project.wmk("add", "convention", "--force is banned", "--body", "- really").out
+
+
+def test_a_linked_worktree_has_the_shared_notes_and_a_focus_of_its_own(project):
+    project.wmk("focus", "Main's work")
+    project.git("worktree", "add", "-q", "../linked")
+
+    project.wmk("add", "decision", "Walrus", cwd="../linked")
+
+    assert ids(project, "walrus redis", cwd="../linked/_working-memory") == ["walrus", "keep-sessions-in-postgres"]
+    assert "## Current Focus" in project.wmk("focus", cwd="../linked").out
+    assert ids(project, "walrus") == []
+    assert project.git("status", "--porcelain", cwd="../linked") == f" M {LOG}\n"

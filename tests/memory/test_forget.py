@@ -1,0 +1,48 @@
+import pytest
+from memory_support import CONVENTIONS, DECISIONS, LOG, adr, ids
+
+
+def test_forget_removes_one_entry_and_keeps_a_copy(project):
+    said = project.wmk("forget", "keep-sessions-in-postgres")
+
+    lines = DECISIONS.splitlines(keepends=True)
+    assert project.read(LOG) == "".join(lines[:8] + lines[14:])
+    assert project.read(said.err.split()[-1]) == DECISIONS
+
+
+@pytest.mark.parametrize("kind", ["decision", "antipattern", "question", "fact"])
+def test_forget_undoes_add(project, kind):
+    before = project.snapshot()
+    project.wmk("add", kind, "Walrus", "--body", "Wrong.")
+
+    project.wmk("forget", "walrus")
+
+    assert project.snapshot() == before
+
+
+def test_a_bullet_goes_with_its_own_lines_only(project):
+    project.write(CONVENTIONS, "## Style\r\n\r\n- Tabs.\r\n- Commas.\r\n  - Trailing.\r\n- Quotes.\r\n")
+
+    project.wmk("forget", "commas")
+
+    assert project.read(CONVENTIONS) == "## Style\r\n\r\n- Tabs.\r\n- Quotes.\r\n"
+
+
+def test_of_two_with_one_id_the_place_chooses(project):
+    project.append(LOG, "\n## 2025-01-01: Queue the exports\n\nA twin.\n")
+    assert "ambiguous" in project.wmk("forget", "queue-the-exports", code=2).err
+
+    project.wmk("forget", f"{LOG}:19")
+
+    assert project.read(LOG) == DECISIONS
+
+
+def test_forget_takes_no_part_of_an_id_and_no_adr(project):
+    project.write("docs/adr/0001-kafka.md", adr("Use Kafka", "We do."))
+    before = project.snapshot()
+
+    assert "No entry has the id" in project.wmk("forget", "queue", code=2).err
+    assert "is an ADR" in project.wmk("forget", "use-kafka", code=2).err
+    assert "-## 2026-03-02" in project.wmk("forget", "queue-the-exports", "--dry-run").out
+    assert project.snapshot() == before
+    assert ids(project, "exports") == ["queue-the-exports"]

@@ -1,0 +1,86 @@
+"""What the hooks choose to say. tests/hooks/test_injection.py covers when they say it, and in which dialect."""
+
+import pytest
+from hook_support import hook, nested, start, use
+from memory_support import DECISIONS, LOG, filler
+
+PROMPT = "Should we move the sessions back to Redis?"
+PLACE = f"({LOG}:9, id keep-sessions-in-postgres)"
+
+
+def ask(repo, prompt=PROMPT):
+    return nested(hook(repo, "prompt", prompt=prompt))
+
+
+@pytest.mark.parametrize("others", [2, 10_000])
+def test_the_cut_off_holds_in_a_small_memory_and_a_large_one(project, others):
+    project.append(LOG, filler(others))
+    project.wmk("recall")
+
+    for chatter in ("yes", "run the tests", "make the table wider", "why does the page load slowly?"):
+        assert ask(project, chatter) == ""
+    text = ask(project)
+    assert PLACE in text and text.count("[decision]") == 1
+
+
+def test_the_small_words_of_another_language_are_no_match(project):
+    topics = ["Rechnungen", "Sitzungen", "Exporte", "Bilder", "Protokolle"]
+    sentence = "Wir haben das so entschieden, und die {} werden nicht mit der Anwendung auf dem Server gespeichert."
+    project.write(LOG, "".join(f"## 2026-01-01: {topic}\n\n{sentence.format(topic)}\n\n" for topic in topics))
+
+    assert ask(project, "Kannst du das mit der Variable und die Schleife nicht auf dem Zweig ändern?") == ""
+    assert "id sitzungen" in ask(project, "Wo werden die Sitzungen gespeichert?")
+
+
+def test_a_request_after_a_pasted_log_is_heard(project):
+    log = "".join(f"at frame{number} (vendor/lib{number}.js:{number})\n" for number in range(20))
+
+    assert ask(project, log) == ""
+    assert PLACE in ask(project, log + "Were the sessions evicted from Redis again, or is Postgres at fault?")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        DECISIONS.replace("**Keywords:** logout", "**Status:** Superseded by a later one"),
+        DECISIONS + "\n## 2026-04-01: Cookies\n\n**Supersedes:** `keep-sessions-in-postgres`\n",
+        DECISIONS.replace("**Keywords:** logout", "<<<<<<< ours\nA\n=======\nB\n>>>>>>> theirs"),
+    ],
+)
+def test_a_superseded_or_conflicted_entry_never_comes(project, text):
+    project.write(LOG, text.replace("One table, pruned nightly.", "One table.\n**Applies to:** `db/`"))
+
+    assert PLACE not in ask(project)
+    assert use(project, "Edit", "db/schema.sql") == {}
+
+
+def test_a_long_entry_is_cut_to_the_budget_and_keeps_its_verdict(project):
+    body = ["--tried", "Redis held the sessions. " * 300, "--dont-suggest", "Any evicting store."]
+    project.wmk("add", "antipattern", "Sessions in Redis", *body)
+
+    text = ask(project)
+
+    assert len(text) <= 1200
+    assert "**Don't suggest:** Any evicting store." in text
+
+
+def test_the_narrowest_scope_comes_first_and_the_rest_next_time(project):
+    for number in range(4):
+        project.wmk("add", "convention", f"Broad {number}", "--applies-to", "*.py")
+
+    first, second, third = (nested(use(project, "Edit", "src/export/csv.py")) for _ in range(3))
+
+    assert "queue-the-exports" in first.split("\n")[2]
+    assert (first.count("Broad"), second.count("[convention]"), third) == (3, 1, "")
+
+
+def test_the_start_hook_lists_facts_within_a_budget(project):
+    project.wmk("add", "fact", "Staging is rebuilt on Sundays", "--body", "DETAIL")
+    text = nested(start(project))
+    assert "- Staging is rebuilt on Sundays" in text and "DETAIL" not in text
+
+    for number in range(200):
+        project.write(f"_working-memory/facts/{number}.md", f"# Fact number {number}\n")
+
+    text = nested(start(project, session_id="two"))
+    assert len(text) < 1000 and "more: `" in text
