@@ -288,7 +288,8 @@ def test_what_a_skill_writes_is_not_stale_although_it_was_once_committed(code):
     code.add("run-1/report.md")
     code.write("skills/audit/SKILL.md", "Steps:\n\n- `report.md`: the findings\n- `tax.py`: read it first\n")
     code.commit()
-    code.git("rm", "-q", "run-1/report.md", "src/billing/tax.py")
+    code.git("rm", "-q", "run-1/report.md")
+    code.move("src/billing/tax.py", "src/vat.py")
 
     assert code.stale() == ["tax.py"]
 
@@ -346,3 +347,27 @@ def test_names_from_samples_and_from_a_merged_template_are_not_this_projects(cod
     code.commit()
 
     assert code.stale() == []
+
+
+def test_a_common_name_or_an_import_counts_only_if_written_while_the_file_was_there(code):
+    code.add("cli/main.rs", "cli/index.ts", "packages/auth/test/a.ts")
+    code.write("AGENTS.md", "Start at `index.ts`.\n")
+    code.commit()
+    code.git("rm", "-rq", "cli", "packages")
+    code.commit()
+    code.append("AGENTS.md", "Give each crate a `main.rs`. Take helpers from `auth/test`.\n")
+
+    assert code.stale() == ["index.ts"]
+
+
+def test_a_folder_that_was_once_a_file_is_dated_by_its_own_removal(code):
+    code.add("tools")
+    code.commit()
+    code.git("rm", "-q", "tools")
+    code.commit()
+    code.add("tools/a.py")
+    code.write("AGENTS.md", "See `tools/`.\n")
+    code.commit()
+    code.git("rm", "-rq", "tools")
+
+    assert "not committed yet" in code.findings()[0]["message"]

@@ -19,7 +19,7 @@ class Fate(NamedTuple):
 
 def removal(scope: Scope, path: str) -> Commit:
     """Return the commit that took away a file, or the last file of a folder."""
-    files = [path] if path in scope.removed.files else scope.removed.under(path)
+    files = scope.removed.under(path) + [path] * (path in scope.removed.files)
     return min((scope.history.removals[file] for file in files), key=lambda commit: (commit.merge, commit.age))
 
 

@@ -23,7 +23,7 @@ _OLD_AFTER = (
 )
 _HISTORY = (
     rf"\b(?:{_GONE}|formerly|previously|originally|used to|no longer|instead|rather than|obsolete|deprecated)\b"
-    r"|· ?(?:→|->) ?·|\b(?:no|not|old|legacy|former) (?:\w+ )?\W{0,3}·|\b(?:delete|remove) (?:\w+ ){0,2}·"
+    r"|\bfallback\b|· ?(?:→|->) ?·|\b(?:no|not|old|legacy|former) (?:\w+ )?\W{0,3}·|\b(?:delete|remove) (?:\w+ ){0,2}·"
 )
 _PAST_LEAD = rf"\b(?:{_GONE}|history|historical|changelog|migrations?|obsolete|deprecated|legacy|former)\b"
 _PAST_FIELD = r"(?i)\W*(?:tried|what broke|why we backed out|don.t suggest|alternatives considered|source)\W*:"

@@ -21,6 +21,7 @@ SURE, LIKELY, DOUBTFUL = range(3)
 _DAYS_TO_BREAK = 2  # by when code that needed a removed file would have been mended
 # A sample project holds every common name, down to git's refs.
 _SAMPLES = ("fixtures", "/testdata/", "/test-data/", "/test_data/", "/refs/", "venv/")
+_EVERYWHERE = ("__init__", "app", "config", "index", "lib", "main", "mod", "package", "README", "types", "utils")
 _DATA = ("", ".md", ".txt", ".json", ".jsonl", ".yaml", ".yml", ".toml", ".ini", ".csv", ".log", ".db", ".html", ".xml")
 
 
@@ -46,6 +47,8 @@ def find(scope: Scope) -> Iterator[Finding]:
         reference, fate = suspect.reference, fate_of[suspect.gone[0]]
         if fate.alive and _is_bare(reference) and posixpath.basename(fate.path) == reference.path:
             continue  # The name alone still finds it.
+        if not fate.alive and _may_be_made_by_skill(suspect):
+            continue
         path, message, edits = reference.document.path, _message(suspect, fate), _edits(suspect, fate)
         finding = Finding("stale-ref", ERROR, path, reference.line, message, reference.written)
         finding = found.get(key := (path, reference.line, suspect.gone[0]), finding)
@@ -61,6 +64,13 @@ def _is_word(reference: Reference) -> bool:
     """A plain word, such as `build`, is a command or a variable far more often than a file."""
     name = reference.path
     return _is_bare(reference) and not (reference.folder or "." in name or name.isupper() or name.endswith("file"))
+
+
+def _may_be_made_by_skill(suspect: Suspect) -> bool:
+    """Skills name the files that they make in any project. Some were once committed here, and have a deleted twin."""
+    document = suspect.reference.document
+    is_own = suspect.gone[0].startswith(f"{document.folders[0]}/")
+    return document.kind == "skill" and suspect.base is None and not is_own
 
 
 def _suspect(scope: Scope, reference: Reference) -> Suspect | None:
@@ -85,9 +95,8 @@ def _suspect(scope: Scope, reference: Reference) -> Suspect | None:
     if not gone or scope.living.ending(reference.path):
         return None
     gone.sort(key=lambda path: removal(scope, path).age)
-    if in_skill and _is_bare(reference) and not _is_code(reference.path):
-        return None  # Such names are what a skill writes, and what it wrote here once may have been committed.
-    telling = "/" in reference.path or _has_extension(reference.path)
+    stem, extension = posixpath.splitext(reference.path)
+    telling = stem not in _EVERYWHERE if extension else reference.folder and "/" in stem
     return Suspect(reference, gone, None, LIKELY if telling and not in_skill else DOUBTFUL)
 
 
