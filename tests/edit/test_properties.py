@@ -34,7 +34,7 @@ scalars = st.one_of(st.none(), st.integers(), st.sampled_from(["", "é", "// no"
 values = st.recursive(
     scalars, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("abc"), inner)
 )
-gaps = st.sampled_from(["", "", " ", "\n  ", "\r\n\t", " /* c, */ ", " // c ]\n"])
+gaps = st.sampled_from(["", "", " ", "\n  ", "\r\n\t", " /* c, */ ", " // c ]\n", "// c \n", " \n"])
 
 
 @given(markdown, st.booleans(), st.sampled_from(["AGENTS.md", ".gitignore"]))

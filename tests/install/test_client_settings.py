@@ -63,8 +63,9 @@ def test_settings_as_people_write_them_come_back_byte_for_byte(repo, text):
         ('{\n"hooks": []}', 'settings.json:2 needs "hooks" to be an object'),
         ('{"hooks": {"Stop": "x"}}', 'needs "hooks.Stop" to be an array'),
         ("[" * 100_000, "is not valid JSON"),
+        ('{"hooks": {"Stop": [,]}}', "settings.json:1 is not valid JSON"),
     ],
-    ids=["cut off", "null", "hooks list", "event text", "too deep"],
+    ids=["cut off", "null", "hooks list", "event text", "too deep", "lone comma"],
 )
 def test_settings_that_cannot_be_merged_are_never_treated_as_empty(repo, text, message):
     repo.write(SETTINGS, text)

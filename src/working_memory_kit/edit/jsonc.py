@@ -66,7 +66,7 @@ class Document:
         label = "" if name is None else f"{json.dumps(name, ensure_ascii=False)}: "
         lead = newline_of(text) + indent if own_line else " "
         new = lead + (self._dump(label, value, indent) if own_line else label + json.dumps(value, ensure_ascii=False))
-        at = start + len(text[start : end - 1].rstrip(_SPACE))  # past any closing comment
+        at = self._content_end(end - 1)  # past any closing comment
         if not children:
             closing = text[at : end - 1] if at > start + 1 else newline_of(text) + outer
             self._load(text[:at] + new + closing + text[end - 1 :])
@@ -83,7 +83,7 @@ class Document:
         text, bare = self.text, self._bare
         parent = self._span(keys[:-1])[0]
         child = next(child for child in reversed(self._children(parent)) if child.key == keys[-1])
-        start = len(text[: child.start].rstrip(_SPACE))
+        start = self._content_end(child.start)
         following = self._skip(bare, child.end)
         rest = text[child.end :]
         if bare[following] == ",":
@@ -142,6 +142,12 @@ class Document:
         text = re.sub(rf"(?m)^(.*)(\[\n(?:\s*{_STRING},?\n)+\s*\])", joined, text)
         return text.replace("\n", newline_of(self.text) + indent)
 
+    def _content_end(self, before: int) -> int:
+        """Return where the white space before an offset starts. Blanks that end a line belong to that line."""
+        end = len(self.text[:before].rstrip(_SPACE))
+        line_end = self._skip(self.text, end, " \t")
+        return line_end if line_end < before else end
+
     def _unit(self) -> str:
         found = re.search(r'[\r\n]([ \t]+)"', self._plain)
         return found[1] if found and not self.text[found.start(1) : found.end(1)].strip() else "  "
@@ -158,5 +164,6 @@ class Document:
 
 
 def _blank(text: str, pattern: str) -> str:
-    """Turn what matches outside strings into spaces, keeping line ends."""
-    return re.sub(f"({_STRING})|{pattern}", lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
+    """Blank out what matches outside strings, but for line ends. A comma that follows nothing stays an error."""
+    kept = rf"{_STRING}|[\[{{]\s*+,"
+    return re.sub(f"({kept})|{pattern}", lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
