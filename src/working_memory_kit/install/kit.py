@@ -33,7 +33,7 @@ def wanted(plan: Plan, choices: Choices, survey: Survey, extra: Sequence[Wanted]
     if choices.packs:
         from working_memory_kit.install import packs
 
-        items += packs.wanted(plan, choices)
+        items += packs.wanted(plan, choices, extra)
     return _each_once(plan, [item for item in items if isinstance(item, Note) or not _skipped(item.path, choices)])
 
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from working_memory_kit.project.errors import Refused
-from working_memory_kit.project.text import newline_of, split_lines
+from working_memory_kit.project.text import newline_of, split_lines, to_lf
 
 
 class Line(NamedTuple):
@@ -15,7 +15,7 @@ class Line(NamedTuple):
 def parse(text: str, name: str) -> dict[str, Line]:
     """Return each key, in upper case, with its first value."""
     found: dict[str, Line] = {}
-    for number, line in enumerate(split_lines(text), 1):
+    for number, line in enumerate(to_lf(text).split("\n"), 1):
         if line.startswith("<<<<<<<"):
             raise Refused(f"{name}:{number} holds a merge conflict. Keep one side and remove the markers.")
         key, equals, value = line.strip().removeprefix("export ").partition("=")
