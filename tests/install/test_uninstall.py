@@ -89,3 +89,14 @@ def test_real_repos_lose_no_byte_and_uninstall_clean(snapshot, tmp_path):
     repo.wmk("status", "--check")
     repo.wmk("uninstall")
     assert without_notes(repo) == before
+
+
+def test_what_searches_and_hooks_cached_goes_too(installed):
+    installed.wmk("add", "decision", "Use queues", "--body", "They absorb bursts.")
+    installed.wmk("recall", "queues")
+    for event in ("session-start", "prompt", "stop"):
+        installed.wmk("hook", event, "--client", "codex", stdin='{"session_id": "one", "prompt": "Why use queues?"}')
+
+    installed.wmk("uninstall")
+
+    assert not installed.exists(".wmk")

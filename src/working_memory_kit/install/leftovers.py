@@ -9,7 +9,18 @@ from working_memory_kit.edit.apply import prune
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
 
-_DISPOSABLE = ("*.lock", "*.log", "*.sqlite*", "*.db*", "*.json", "cache", "sessions")
+_DISPOSABLE = (
+    "*.lock",
+    "*.log",
+    "*.db*",
+    "*.json",
+    "cache",
+    "converted",
+    "sessions",
+    "rules-seen",
+    "cleared",
+    "tidied",
+)
 
 
 def clear(project: Project) -> None:
