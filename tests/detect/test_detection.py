@@ -40,6 +40,8 @@ def stack_of(repo, files):
         ("pubspec.yaml=flutter: lib/a.dart android/build.gradle android/A.kt ios/A.swift", "dart", "pub"),
         ("App/A.swift App.xcodeproj/project.xcworkspace/xcshareddata/swiftpm/Package.resolved", "swift", "swiftpm"),
         ("src/A/A.csproj src/A/A.cs build.ps1", "csharp", "nuget"),
+        ("composer.json a.php b.php package.json resources/assets/js/a.ts", "php typescript", "composer npm"),
+        ("app/setup.py app/__init__.py go.mod a.go b.go c.go", "go python", "go"),
         ("Cargo.toml", "rust", "cargo"),
         ("a.sh b.sh", "shell", ""),
         ("README.md .specify/scripts/a.sh", "", ""),

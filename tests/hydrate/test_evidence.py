@@ -72,6 +72,23 @@ def test_ci_commands_are_the_checks_that_run_on_a_change(repo):
     assert lines[4:] == ["", f"**Source:** `{WORKFLOW}:7`"]
 
 
+def test_a_reusable_workflow_counts_only_if_a_change_calls_it(repo):
+    files = {
+        WORKFLOW: "on: push\njobs:\n  a:\n    uses: ./.github/workflows/ours.yml\n",
+        ".github/workflows/ours.yml": workflow("tox", on="workflow_call"),
+        ".github/workflows/theirs.yml": workflow("nox", on="workflow_call"),
+    }
+
+    assert hydrated(repo, files)["What CI runs"].startswith("`tox`\n")
+
+
+@pytest.mark.parametrize(("apps", "scope"), [("a", "a/migrations/**"), ("abcdefg", "**/migrations/**")])
+def test_migrations_are_one_entry_however_many_apps_have_them(repo, apps, scope):
+    found = hydrated(repo, {f"{app}/migrations/0001_initial.py": "x" for app in apps})
+
+    assert found["Database migrations"].endswith(f"**Applies to:** `{scope}`")
+
+
 def test_workspaces_entry_points_owners_and_adrs_are_pointed_to(repo):
     found = hydrated(
         repo,
@@ -245,6 +262,23 @@ def test_other_changes_of_dependency_are_no_decision(repo, steps):
         change(repo, message, needs(*names.split()))
 
     assert hydrated(repo) == {}
+
+
+@pytest.mark.parametrize(
+    ("message", "why"),
+    [
+        ("Use SQLite instead of Postgres because we ship one file", "Because we ship one file."),
+        ("Use SQLite instead of Postgres\n\nWe ship one file.", "We ship one file."),
+        ("Use SQLite instead of Postgres", None),
+        ("fix: use a set instead of a list\n\nThe list was too slow.", None),
+    ],
+)
+def test_a_choice_is_a_decision_if_it_says_why(repo, message, why):
+    change(repo, message, {"store.py": "1"})
+
+    found = hydrated(repo)
+
+    assert f"**Context:** {why}" in found["Use SQLite instead of Postgres"] if why else found == {}
 
 
 WHY = "Readers saw stale stock for minutes."

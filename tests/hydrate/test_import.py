@@ -80,7 +80,7 @@ def test_a_cline_bank_goes_to_the_notes_of_each_kind_once(installed):
         "## Decision\n\n* [{date} 10:00:50] {title}.\n\n## Rationale\n\n* {why}\n\n"
         "## Implementation Details (Plan)\n\n* Soon.\n\n---",
         "[{date} 10:00:50] - **{title}**\n\n## Decision\n\nYes.\n\n## Rationale\n\nBelow.\n\n## On {title}\n\n{why}",
-        "[{date} 10:00:50] - {title}\n{why}\n---",
+        "[{date} 10:00:50] - {title} \n{why}\n---",
         "## {date} - {title}\n\n### Context\n\nOurs.\n\n### Effect on {title}\n\n{why}",
         "## Decision: {title}\n\n- **Date**: {date}\n- **Rationale**: {why}",
     ],
@@ -99,7 +99,7 @@ def test_a_roo_log_gives_one_dated_entry_for_each_decision(installed, source, en
     assert titles(added) == [("decision", title) for _, title, _ in log]
     for (date, title, why), proposal in zip(log, added, strict=True):
         assert f"## {date}: {title}\n" in installed.read("_working-memory/decisionLog.md")
-        assert why in proposal["body"]
+        assert why in proposal["body"] and not proposal["body"].startswith(title)
 
 
 def test_a_log_in_another_language_is_split_by_its_recurring_headings(installed, source):

@@ -65,9 +65,17 @@ def manifest_paths(files: list[str]) -> list[str]:
     # This is the one pass over every file, so it stays in C.
     likely = compress(files, map(tails.__contains__, map(itemgetter(slice(-_TAIL, None)), files)))
     candidates = chain(likely, files[span(files, SPLIT_REQUIREMENTS)])
-    paths = sorted({path for path in candidates if kind_of(path)}, key=lambda path: (path.count("/"), path))
+    paths = sorted(
+        {path for path in candidates if kind_of(path) and not _is_module(path, files)},
+        key=lambda path: (path.count("/"), path),
+    )
     own = [path for path in paths if role_of_file(path) <= TOOLING]
     return own or [path for path in paths if role_of_file(path) == ASIDE]
+
+
+def _is_module(path: str, files: list[str]) -> bool:
+    """Inside a Python package, `setup.py` is only a module of that name."""
+    return path.endswith("/setup.py") and has(files, path.removesuffix("setup.py") + "__init__.py")
 
 
 def kind_of(path: str) -> str:

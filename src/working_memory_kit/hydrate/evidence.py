@@ -1,12 +1,13 @@
 """What the readers look at, and what they find."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from working_memory_kit.detect.files import has, list_files
-from working_memory_kit.detect.folders import FOREIGN, role
+from working_memory_kit.detect.folders import FOREIGN, role_of_file
 from working_memory_kit.detect.packages import Package, find_packages
 from working_memory_kit.hydrate.history import Commit, read_commits
 from working_memory_kit.project import git
@@ -75,11 +76,22 @@ class Evidence:
         newest = max((commit.date for commit in self.commits[:10]), default="0000")
         return [commit for commit in self.commits[:most] if commit.date >= f"{int(newest[:4] or 0) - 5}{newest[4:]}"]
 
-    def paths(self, endings: str | tuple[str, ...], furthest: int = FOREIGN - 1) -> Iterator[str]:
-        """Yield the files with some endings, in folders no further from the project's own code than a role."""
-        for folder, names in self.folders.items():
-            if role(folder) <= furthest:
-                yield from (f"{folder}/{name}".lstrip("/") for name in names if name.lower().endswith(endings))
+    def paths(self, endings: Iterable[str], furthest: int = FOREIGN - 1, clue: str = "") -> list[str]:
+        """Return the files with some endings, in folders no further from the project's own code than a role.
+
+        `clue` is a pattern that a path must hold, in any letter case.
+        """
+        found = (path for ending in endings for path in self._by_ending.get(ending, ()))
+        return sorted(
+            path for path in filter(re.compile(clue, re.IGNORECASE).search, found) if role_of_file(path) <= furthest
+        )
+
+    @cached_property
+    def _by_ending(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self.files:
+            found.setdefault(path[path.rfind(".") :].lower(), []).append(path)
+        return found
 
     def text(self, path: str) -> str:
         """Return a file's text with LF line ends; "" if it is not evidence or cannot be read."""

@@ -65,7 +65,7 @@ def _section_draft(kind: str, topic: str, section: Section, label: str) -> Draft
     if kind != "decision":
         named = section.title and section.title.lower() != topic.lower()
         return _draft(kind, f"{topic}: {section.title}" if named else topic, body, label)
-    opening = section.title or said(section.body)[0].strip()
+    opening = (section.title or said(section.body)[0]).strip()
     stamp = STAMP.match(opening)
     whole = re.sub(r"(?i)^decision: +", "", opening[stamp.end() if stamp else 0 :]).replace("**", "")
     title = title_of_item(whole)

@@ -12,6 +12,7 @@ _LONGEST_BODY = 4000
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _LOG = ("log", "--no-show-signature", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-follow")
 _TRAILER = re.compile(r"(?i)\s*(?:[\w-]+-(?:by|id|to|on|with):|(?:close|fixe|resolve|ref)s?:? *(?:#|http)|cc:|-{5})")
+_CAUSE = re.compile(r',? +(because|due to)( [^"]+)$')
 
 
 class Commit(NamedTuple):
@@ -30,7 +31,7 @@ class Commit(NamedTuple):
 
 def headline(subject: str) -> str:
     bare = re.sub(
-        r"^(?:\W{1,3} )?(?:(?:\[[^]]*\]|[A-Z]+-\d+:?|[\w/.-]+(?:\([^)]*\))?!?:) +)*",
+        r"^(?:\W{1,3} )?(?:(?:\[[^]]*\]|[A-Z]+-\d+:?|[\w/.,-]+(?:\([^)]*\))?!?:) +)*",
         "",
         subject,
     )
@@ -46,8 +47,10 @@ def read_commits(project: Project) -> list[Commit]:
     for age, record in enumerate(output.split("\0")[:-1]):
         full, date, author, subject, body = record.split("\n", 4)
         kept = "\n".join(line for line in body[:_LONGEST_BODY].splitlines() if not _TRAILER.match(line))
+        if cause := _CAUSE.search(subject := subject[:300]):  # It belongs with the reasons, not in a title.
+            subject, kept = subject[: cause.start()], f"{cause[1].capitalize()}{cause[2]}\n\n{kept}"
         by_bot = author.lower().endswith(("[bot]", " bot", "-bot", "github-actions"))
-        commits.append(Commit(full[:10], date, subject[:300], kept.strip(), by_bot, age))
+        commits.append(Commit(full[:10], date, subject, kept.strip(), by_bot, age))
     return commits
 
 

@@ -17,6 +17,7 @@ _LISTED_CHANGE = re.compile(
     r"|delet|run|swap|chang|implement|creat|refactor|upgrad|convert|clean"
     r"|see|revert|address|undo|apply|breaking changes:)(?:e|e?s|ed)? )"
 )
+_MECHANICS = re.compile(r"(?i)\b(?:clean revert|revert cleanly|also revert|(?:merge|resolve\w*) (?:\S+ ){0,3}conflict)")
 _EXPLAINS = re.compile(r"(?i)\b(?:because|so that|to avoid|due to|the reason|otherwise|since(?! v?\d)|, so we)\b")
 _WEIGHS = re.compile(
     r"(?i)\b(?:bre?[ao]k(?:e|es|s|en|ing)?|regress\w+|crash\w*|leak\w*|deadlock\w*|corrupt\w*|vulnerab\w+|caus\w+"
@@ -36,7 +37,7 @@ def reason(commit: Commit, about: tuple[str, ...] = ()) -> str:
     ][:12]
     weighty = [sentence for sentence in said if weight(sentence)]
     chosen = said if len(said) <= 3 else weighty[:3] or said[:2]
-    return prose(joined(chosen), 480)
+    return prose(joined(chosen).removeprefix("and "), 480)
 
 
 def _own_part(commit: Commit) -> str:
@@ -53,5 +54,5 @@ def weight(text: str) -> int:
 def _is_statement(sentence: str) -> bool:
     words = re.sub(r"http\S+", "", sentence)
     long_enough = len(words.split()) >= 3 or (not words.isascii() and len(words) > 10)
-    whole = long_enough and not sentence.endswith(":")
+    whole = long_enough and not sentence.endswith(":") and not _MECHANICS.search(sentence)
     return whole and bool(_EXPLAINS.search(sentence) or not _LISTED_CHANGE.match(sentence))

@@ -29,7 +29,7 @@ def _labelled(proposal: Proposal, notes: Notes) -> Proposal:
         return proposal._replace(status=KNOWN, entry=saying[0])
     own_id = proposal.id
     for entry, _ in notes:
-        fills_section = draft.title == PURPOSE and slug(entry.section) == own_id
+        fills_section = draft.title == PURPOSE and entry.kind == "overview" and slug(entry.section) == own_id
         if entry.kind == draft.kind and (entry.id == own_id or fills_section):
             # The same title over other facts: the note, or the code, has changed since.
             stale = not draft.date and findings[0].marks and not entry.superseded

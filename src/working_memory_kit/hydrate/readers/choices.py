@@ -104,14 +104,19 @@ def _dependencies(patch: str) -> tuple[set[str], set[str]]:
 
 
 def _is_swap(commit: Commit, old: str, new: str, pairings: int) -> bool:
+    same_owner = "/" in old and old.split("/")[:2] == new.split("/")[:2]
     old, new = _short(old), _short(new)
-    if old in new or new in old:
-        return False  # a package that was renamed, split or forked
-    if new in rivals(old):
+    if new in rivals(old) and old not in new:
         return True
+    if same_owner or old in new or new.rstrip("0123456789") in old or _parts(old) & _parts(new):
+        return False  # a package that was renamed, split or forked, or another of its family
     if pairings == 1 and any(names(commit.subject, f"{word} {new}") for word in ("to", "with", "use")):
         return bool(_SWAPS.search(commit.subject)) or names(commit.body, old)
     return names(commit.headline, old) and names(commit.headline, new) and _VAGUE.isdisjoint((old, new))
+
+
+def _parts(name: str) -> set[str]:
+    return {part for part in re.split(r"[-_./@]", name) if len(part) > 5}
 
 
 def _short(name: str) -> str:

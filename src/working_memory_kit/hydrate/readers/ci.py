@@ -14,13 +14,20 @@ from working_memory_kit.hydrate.yaml_scalars import Scalar, scalars
 _FOLDERS = (".github/workflows/", ".forgejo/workflows/", ".gitea/workflows/")
 _FILES = (".gitlab-ci.yml", ".circleci/config.yml", ".travis.yml", "azure-pipelines.yml", "bitbucket-pipelines.yml")
 _SCRIPT_KEYS = {"run", "script", "command", "commands", "bash"}
-_NOT_A_CHECK = re.compile(r"(?i)release|publish|deploy|nightly|bench|codeql|docs|pages|docker|label|copilot|fuzz")
-_PREPARES = re.compile(r"(?<![\w.-])(?:install|add|update|setup|deps|publish|merge-reports|--version|--fix|--write)\b")
+_NOT_A_CHECK = re.compile(
+    r"(?i)release|publish|deploy|nightly|bench|codeql|docs|pages|docker|label|copilot|fuzz|autofix"
+)
+_PREPARES = re.compile(
+    r"(?<![\w.-])(?:install|add|update|setup|deps|publish|merge-reports|--version|--fix|--write|-C build)\b"
+)
 # An option that only CI can fill in, the version in a name such as `php${{ matrix.php }}`, and a credential.
 _LEFT_OUT = re.compile(
     r" -[\w.-]+=\$\{\{[^}\n]*\}\}(?!\S)|(?:(?<=\bphp)|(?<=\bpython))\$\{\{[^}\n]*\}\}"
+    r"| \$\{\{ *matrix\.[\w.-]*(?:args|flags|opts|options)\b[^}\n]*\}\}"
     r"|(?<!\S)(?=[\w-]*=)[\w-]*(?i:token|secret|passw|key)[\w-]*=[^\s'\"]+ ?"
 )
+_BUILT = re.compile(r"(?:\./)?(?:build[\w-]*|target|out|dist)/")
+_ON_CHANGE = re.compile(r"\bpush\b(?!:\s+tags)|pull_request")
 _MOST_COMMANDS = 8
 
 
@@ -33,17 +40,18 @@ def _pipelines(evidence: Evidence) -> list[str]:
 
 def _checks(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
     found: dict[tuple[str, ...], Finding] = {}
-    for path in paths:
+    for path in _run_on_changes({path: evidence.text(path) for path in paths}):
         values = evidence.parse(path, scalars) or []
-        if path.startswith(_FOLDERS) and not _runs_on_changes(path, evidence.text(path)):
-            continue
         for command, folder, line in _commands(values):
             if (job := _job(command)) and _is_own(evidence, folder):
                 statement = code(command) + (f" in {code(folder)}" if folder else "")
                 finding = Finding("overview", "What CI runs", statement, f"{path}:{line}", marks=(command, "CI"))
                 # The first form of a job is its plain one; variants for other platforms and features follow it.
                 found.setdefault((folder, *job), finding)
-    yield from list(found.values())[:_MOST_COMMANDS]
+    # Where there are too many, each tool and folder gets its turn before any gets a second.
+    tools = [(key[0], finding.marks[0].split()[0]) for key, finding in found.items()]
+    chosen = sorted(range(len(tools)), key=lambda at: tools[:at].count(tools[at]))[:_MOST_COMMANDS]
+    yield from (finding for at, finding in enumerate(found.values()) if at in chosen)
 
 
 def _is_own(evidence: Evidence, folder: str) -> bool:
@@ -52,11 +60,11 @@ def _is_own(evidence: Evidence, folder: str) -> bool:
     return not folder or (there.start < there.stop and role(folder.rpartition("/")[0]) == OWN)
 
 
-def _runs_on_changes(path: str, text: str) -> bool:
-    triggers = text.partition("\njobs:")[0]
-    name = path.rpartition("/")[2]
-    called = "workflow_call" in triggers and _is_goal(name)  # Others may be there only for other repos to call.
-    return bool(called or re.search(r"\bpush\b(?!:\s+tags)|pull_request", triggers)) and not _NOT_A_CHECK.search(name)
+def _run_on_changes(texts: dict[str, str]) -> list[str]:
+    """Return the pipelines that a push or a pull request starts, or that one of those calls."""
+    checks = [path for path in texts if not _NOT_A_CHECK.search(path.rpartition("/")[2])]
+    started = [path for path in checks if path in _FILES or _ON_CHANGE.search(texts[path].partition("\njobs:")[0])]
+    return [path for path in checks if path in started or any(f"./{path}" in texts[other] for other in started)]
 
 
 def _commands(values: list[Scalar]) -> Iterator[tuple[str, str, int]]:
@@ -99,7 +107,7 @@ def _job(command: str) -> tuple[str, ...]:
     if program in _words("drivers") and words[1:2] != ["ci"]:
         goals = (word for word in words[1:4] if _is_goal(word) or word in _words("always"))
         return next(((program, goal) for goal in goals), ())
-    return (program,) if "/" in words[0] and _is_goal(program) else ()
+    return (program,) if "/" in words[0] and _is_goal(program) and not _BUILT.match(words[0]) else ()
 
 
 def _is_goal(word: str) -> bool:

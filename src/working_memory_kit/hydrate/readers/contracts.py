@@ -17,7 +17,7 @@ _MOST_PLACES = 3  # entries for one format
 _DATA = (".json", ".yaml", ".yml")
 _NOT_CURRENT = re.compile(r"(?i)(?<![a-z])(?:(?:gen|generated)[/.]|(?:old|legacy|archived?|deprecated)[/_-])")
 _MIGRATION = re.compile(
-    r"(?i)((?:.*/)?(?:[\w-]*migrat(?:e|ions?)|alembic/versions|drizzle))/(?:[^/]+/)?(?:v?\d|[\da-f]{12}_)"
+    r"(?i)((?:.*/)?(?:[\w-]*migrat(?:e|ions?)|alembic/versions|drizzle))/(?:[^/]+/)?(?:v?\d|version\d|[\da-f]{12}_)"
 )
 _GENERATED = re.compile(r"(?i)do not edit|auto-?generated|@generated")
 
@@ -77,14 +77,14 @@ def _reader(
 
 
 def _own(*endings: str) -> Callable[[Evidence], list[str]]:
-    return lambda evidence: list(evidence.paths(endings, OWN))
+    return lambda evidence: evidence.paths(endings, OWN)
 
 
 def _named(pattern: str) -> Callable[[Evidence], list[str]]:
     """Find data files by path. A published schema often lies among docs or static files, but never among examples."""
 
     def sources(evidence: Evidence) -> list[str]:
-        found = (path for path in evidence.paths(_DATA, ASIDE) if re.search(pattern, path.lower()))
+        found = evidence.paths(_DATA, ASIDE, pattern)
         return [path for path in found if role_of_file(path) != TESTS and not re.search(r"example|sample|demo", path)]
 
     return sources
@@ -146,33 +146,43 @@ def _require_balance(path: str, text: str) -> None:
 
 def _migration_folders(evidence: Evidence) -> dict[str, list[str]]:
     folders: dict[str, list[str]] = {}
-    for path in evidence.paths((".sql", ".py", ".rb", ".exs", ".php", ".ts", ".js", ".cs"), OWN):
-        likely = "migrat" in path.lower() or "alembic" in path or "drizzle" in path
-        if likely and (found := _MIGRATION.match(path)) and not _NOT_CURRENT.search(f"{found[1]}/"):
+    for path in evidence.paths(
+        (".sql", ".py", ".rb", ".exs", ".php", ".ts", ".js", ".cs"), OWN, "migrat|alembic|drizzle"
+    ):
+        if (found := _MIGRATION.match(path)) and not _NOT_CURRENT.search(f"{found[1]}/"):
             folders.setdefault(found[1], []).append(path)
-    return dict(sorted(folders.items(), key=lambda item: -len(item[1]))[: 2 * _MOST_PLACES])
+    return dict(sorted(folders.items(), key=lambda item: -len(item[1])))
 
 
 def _migrations(evidence: Evidence, _: list[str]) -> Iterator[Finding]:
     folders = _migration_folders(evidence)
-    places = listing(f"{folder}/" for folder in folders)
-    statement = f"The database schema changes through {places}. Add a migration; leave applied ones alone."
-    globs = tuple(f"{folder}/**" for folder in folders)
-    for folder, paths in folders.items():
-        yield Finding("contract", "Database migrations", statement, cite(paths[0]), applies_to=globs, marks=(folder,))
+    many = len(folders) > 2 * _MOST_PLACES  # one for each app, as in Django
+    places = {
+        f"**/{posixpath.basename(folder)}/" if many else f"{folder}/": paths[0]
+        for folder, paths in reversed(folders.items())
+    }
+    statement = (
+        f"The database schema changes through {listing(sorted(places))}. Add a migration; leave applied ones alone."
+    )
+    globs = tuple(f"{place}**" for place in sorted(places))
+    for place, first in reversed(places.items()):
+        yield Finding(
+            "contract", "Database migrations", statement, cite(first), applies_to=globs, marks=(place.strip("*/"),)
+        )
 
 
 def _model_files(evidence: Evidence) -> list[str]:
     rules = registry.load("hydrate")["models"]
     places = set(rules["places"].split())
-    endings = tuple(ending for kind in rules["kinds"].values() for ending in kind["files"].split())
-    return _current(path for path in evidence.paths(endings, OWN) if places & _places_of(path))
+    endings = {ending for kind in rules["kinds"].values() for ending in kind["files"].split()}
+    return _current(path for path in evidence.paths(endings, OWN, "|".join(places)) if places & _places_of(path))
 
 
 def _places_of(path: str) -> set[str]:
     """Return the words of a file's name, and its folder's name."""
     *folders, name = path.lower().split("/")
-    return {*folders[-1:], *name.split(".")[:-1]}
+    stem, *suffixes = name.split(".")[:-1]
+    return {*folders[-1:], stem, *(set(suffixes) - {"types"})}  # `x.types.ts` serves only the file beside it
 
 
 def _models(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:

@@ -1,7 +1,6 @@
 """Conventions that a config enforces, or that many examples show."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from working_memory_kit import registry
@@ -40,9 +39,9 @@ def _configs(evidence: Evidence) -> dict[str, str]:
         for tool, places in registry.load("hydrate")["linters"].items():
             for file, _, table in (place.partition("#") for place in places.split()):
                 if not table:
-                    for name in evidence.folders.get(folder, []):
-                        if matches(name, file) and "ignore" not in name:
-                            found.setdefault(tool, cite(beside(folder, name)))
+                    names = [name for name in evidence.folders.get(folder, []) if matches(name, file)]
+                    if names:
+                        found.setdefault(tool, cite(beside(folder, min(names, key=len))))  # not a backup of it
                 elif manifest := manifests.get(beside(folder, file)):
                     *parents, key = table.split(".")
                     if key in manifest.table(*parents):
@@ -113,15 +112,26 @@ def _commit_style(evidence: Evidence, _: list[str]) -> Iterator[Finding]:
     for rule, (pattern, mark) in _COMMIT_STYLES.items():
         following = [commit for commit in recent if re.match(pattern, commit.subject)]
         if len(following) >= max(_FEWEST_COMMITS, _USUAL * len(recent)):
-            openings = Counter(commit.subject.split()[0] for commit in following)
-            typical = (commit for commit in following if commit.subject.split()[0] == openings.most_common(1)[0][0])
-            example = min(typical, key=lambda commit: ('"' in commit.subject, abs(len(commit.subject) - 45)))
+            example = min(following, key=lambda commit: _oddity(commit.subject, pattern))
             statement = f"Commit subjects {rule}, as in {code(example.subject)}."
             others = tuple(other for _, other in _COMMIT_STYLES.values() if other not in (mark, "area"))
             yield Finding(
                 "convention", "Commit messages", statement, example.id, marks=(mark, "commit"), against=others
             )
             return
+
+
+def _oddity(subject: str, pattern: str) -> tuple[bool, ...]:
+    """The best example shows no other style, is about the product, and is of middling length."""
+    mixed = any(
+        re.match(other, subject) for other, mark in _COMMIT_STYLES.values() if other != pattern and mark != "area"
+    )
+    return (
+        mixed,
+        not subject.startswith(("feat", "fix")),
+        '"' in subject,
+        not 30 < len(subject) < 60,
+    )
 
 
 def _owners_file(evidence: Evidence) -> list[str]:

@@ -1,5 +1,6 @@
 """What the project is for, how it is divided, where it starts and where its decisions are kept."""
 
+import html
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -23,11 +24,12 @@ _NOT_A_PURPOSE = re.compile(
 )
 _INTRODUCTIONS = ("about", "overview", "introduction", "what", "description", "summary", "purpose")
 _HOW_TO = ("installation", "usage", "getting started", "quick start", "requirements")
+_GRADLE_PROJECT = r"""(?m)(?:^[ \t]*|, *|include[ (]+)['"]:?([\w:-]+)['"]"""
 _WORKSPACE_LISTS = {  # file: a pattern whose group is one member
     "go.work": r"(?m)^(?:use)?[ \t]+\./([\w./-]+)",
     "pom.xml": r"<module>([\w./-]+)</module>",
-    "settings.gradle": r"""(?m)(?:^include\W+|^\s+['"]:|, *['"]:)([\w:-]+)['"]""",
-    "settings.gradle.kts": r'(?m)(?:^include\W+|^\s+":|, *":)([\w:-]+)"',
+    "settings.gradle": _GRADLE_PROJECT,
+    "settings.gradle.kts": _GRADLE_PROJECT,
 }
 _MOST_MEMBERS = 8
 _MOST_ENTRY_POINTS = 6
@@ -70,14 +72,21 @@ def _opening(readme: str) -> Iterator[tuple[str, int]]:
             if topic.startswith(_HOW_TO) or not (is_title or topic.startswith(_INTRODUCTIONS)):
                 return
         elif token.map and (token.type == "html_block" or before.type == "paragraph_open"):
-            text = re.sub(r"(?s)<!--.*?-->|<h\d.*?</h\d>|!\[[^]]*\](?:\([^)]*\)|\[[^]]*\])", "", token.content)
-            text = re.sub(r"<(http[^\s>]+)>(?!`)", r"\1", text)
-            unlinked = re.sub(r"(?s)\[[^]]*\](?:\([^)]*\)|\[[^]]*\])|<a .*?</a>|<[^>]*>|http\S+|&\w+;", "", text)
-            text = re.sub(r"\[([^]]*)\](?:\([^)]*\)|\[[^]]*\])?", r"\1", text)
-            text = re.sub(r" ?<[^>]*>`_+|<[^>]*>|\*+|(?<!\w)_|_(?!\w)", "", text.replace("<br", " <br")).strip()
-            is_prose = 2 * sum(map(str.isalpha, unlinked)) > sum(map(str.isalpha, text))
-            if is_prose and token.level < 3 and not text.startswith(("..", ":", "|", "!")):
-                yield re.sub(r"(?<=\.)\s[^.]*:$", "", text), token.map[0] + 1
+            source = re.sub(r"(?s)<!--.*?-->|<h\d.*?</h\d>", "", token.content) if token.level < 3 else ""
+            for text in filter(None, map(_plain, source.split("</p>"))):
+                yield text, token.map[0] + 1 + token.content.count("\n", 0, max(token.content.find(text[:12]), 0))
+
+
+def _plain(paragraph: str) -> str:
+    """Return a paragraph without its markup; "" if it is mostly links, or not prose."""
+    text = re.sub(r"!\[[^]]*\](?:\([^)]*\)|\[[^]]*\])", "", paragraph)
+    text = re.sub(r"<(http[^\s>]+)>(?!`)", r"\1", text)
+    unlinked = re.sub(r"(?s)\[[^]]*\](?:\([^)]*\)|\[[^]]*\])|<a .*?</a>|<[^>]*>|http\S+|&\w+;", "", text)
+    text = re.sub(r"\[([^]]*)\](?:\([^)]*\)|\[[^]]*\])?", r"\1", text)
+    text = re.sub(r" ?<[^>]*>`_+|<[^>]*>|\*+|(?<!\w)_|_(?!\w)", "", text.replace("<br", " <br"))
+    text = html.unescape(text).strip()
+    is_prose = 2 * sum(map(str.isalpha, unlinked)) > sum(map(str.isalpha, text))
+    return re.sub(r"(?<=\.)\s[^.]*:$", "", text) if is_prose and not text.startswith(("..", ":", "|", "!")) else ""
 
 
 def _manifests(evidence: Evidence) -> list[str]:
@@ -101,9 +110,8 @@ def _workspaces(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
         declared[manifest.path] = [str(item) for option in options if isinstance(option, list) for item in option]
     for path in paths:
         if path in _WORKSPACE_LISTS:
-            declared[path] = [
-                name.replace(":", "/") for name in re.findall(_WORKSPACE_LISTS[path], evidence.text(path))
-            ]
+            listed = (name.replace(":", "/") for name in re.findall(_WORKSPACE_LISTS[path], evidence.text(path)))
+            declared[path] = [name for name in listed if name in evidence.folders]
         elif path == "pnpm-workspace.yaml":
             declared[path] = [item.value for item in evidence.parse(path, scalars) or [] if item.keys[0] == "packages"]
     # pnpm's file wins over a list left in package.json.

@@ -19,7 +19,8 @@ _NOT_AN_UNDOING = re.compile(r"(?i)\b(?:when|if|on (?:fail|err)\w*|back to|to (?
 _ROUTINE = re.compile(
     r"(?i)\b(?:temporar\w+|for now|accident\w*|by mistake|mistakenly|wrong branch|another branch|separate PR|not ready"
     r"|premature\w*|hotfix|debug\w*|wip|typo|dead code|no longer (?:needed|necessary|required|using)"
-    r"|superseded|finished|already (?:resolved|fixed)|re-?(?:land|apply|add|introduce)"
+    r"|superseded|finished|already (?:been )?(?:resolved|fixed)"
+    r"|investigat\w+|next release|somehow|re-?(?:land|apply|add|introduce)"
     r"|yet|until|later|revisit|blocking|testing)\b"
 )
 _CHORE = re.compile(
