@@ -136,8 +136,7 @@ def test_a_chat_in_each_client_finds_the_skill_mends_a_weak_prd_and_cannot_appro
 
     report = probe(client, shop, "Write a PRD", script=script, command=command, timeout=300)
 
-    assert report.first.count("Write a feature's PRD: problem, metrics, rollout.") == 1
-    assert "| business case | `product-manager-prd`" in report.first
+    assert report.first.count("product-manager-prd") > report.first.count("`product-manager-prd`") == 1  # skill, route
     assert "kill criteria with a number" in report.last
     status = shop.wmk("flow", "status", "--json").json
     assert (status["status"], status["step"]) == ("human", "commands"), report.last

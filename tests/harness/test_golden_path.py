@@ -201,6 +201,40 @@ def test_the_monitor_backs_off_rides_out_an_outage_and_ends_when_closed(repo, ag
     assert [round(gap.seconds / 60) for gap in gaps] == [3] * 5 + [6] * 5 + [12] * 5 + [24] * 5 + [30] * 2
 
 
+def test_while_the_monitor_waits_the_user_is_free_to_work_on_another_branch(repo, agent, github):
+    run(repo, "sse-run", REQUEST, code=3)
+    approve(repo, "open-pr")
+    assert agent.chat()["status"] == "waiting"
+    repo.git("switch", "-q", "main")
+    repo.write("cart.py", "# Something else\n")
+    github.set(states=["MERGED"])
+    calls, before = len(agent.calls), repo.snapshot()
+
+    assert "is merged" in repo.wmk("harness", "pipeline-continue", "--agent=claude").text
+
+    assert (len(agent.calls), repo.snapshot()) == (calls, before)
+
+
+def test_a_rejection_sends_the_text_back_and_later_commits_go_to_the_same_pull_request(repo, agent, github):
+    run(repo, "sse-run", REQUEST, "--no-monitor", code=3)
+    repo.wmk("flow", "approve", "open-pr", "--reject", "Name the ticket.")
+    agent.on("pr", writes("pr", document("pr") + "- SHOP-12\n"))
+    run(repo, "sse-run", code=3)
+    assert "Name the ticket." in agent.prompts("pr")[1]
+    approve(repo, "open-pr")
+    run(repo, "sse-run")
+    repo.append("cart.py", "# After review\n")
+    repo.commit("Answer the review")
+
+    run(repo, "sse-pr", code=3)
+    approve(repo, "open-pr")
+    run(repo, "sse-pr")
+
+    [pull] = github["pulls"]
+    assert "SHOP-12" in pull["body"]
+    assert github.branches[f"feat/{FEATURE}"] == repo.git("rev-parse", "HEAD").strip()
+
+
 def test_confluence_gets_each_document_only_after_its_gate_and_the_log_no_token(repo, agent, wiki):
     configure(repo, confluence_site=wiki.site, confluence_space="SHOP")
     run(repo, "product-manager-run", REQUEST, code=3)

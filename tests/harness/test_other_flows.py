@@ -32,6 +32,16 @@ def test_a_review_that_says_block_exits_1_without_a_retry(repo, agent):
     assert "# Rate limiter" in agent.prompts("review")[0]
 
 
+def test_a_reviewer_may_not_mend_the_design(repo, agent):
+    give(repo, "design")
+    mending = writes("review")
+    mending["write"][f"{DIR}/design.md"] = document("design") + "- The platform team does.\n"
+    agent.on("review", mending)
+
+    assert "design.md" in run(repo, "system-design-review", code=1).text
+    assert "review/review" not in agent.steps
+
+
 def test_the_projects_conventions_win_and_backend_work_gets_no_designer(repo, agent):
     repo.write(".wmk/conventions/backend.md", "Prices are whole cents.\n")
     give(repo, "prp")

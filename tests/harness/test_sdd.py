@@ -63,12 +63,15 @@ def test_met_needs_evidence(repo, agent, approved):
     assert (agent.steps.count("dev"), agent.steps.count("satisfied/spec-satisfied")) == (1, 2)
 
 
-def test_changed_commands_need_a_new_approval(repo, agent, approved):
-    repo.write(f"{DIR}/prp.md", document("prp").replace("```sh\n", "```sh\ngit tag unapproved\n"))
+@pytest.mark.parametrize("edit", [("```sh\n", "```sh\ngit tag unapproved\n"), ("costs 180", "costs anything")])
+def test_commands_or_criteria_that_the_author_changes_need_a_new_approval(repo, agent, approved, edit):
+    coding = codes()
+    coding["write"][f"{DIR}/prp.md"] = document("prp").replace(*edit)
+    agent.on("dev", coding)
 
     run(repo, "sse-sdd", code=3)
 
-    assert repo.git("tag") == ""
+    assert repo.git("tag") == "" and "satisfied/spec-satisfied" not in agent.steps
 
 
 def test_a_prp_with_no_real_command_starts_no_agent(repo, agent):

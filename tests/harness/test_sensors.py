@@ -25,6 +25,7 @@ FAULTS = {
         ("- `cart.py`: changed, takes the percentage\n- `test_cart.py`", "- the cart", "in backticks"),
     ],
     "prd": [
+        ("- A wrong percentage loses margin; the daily report shows it first.", "", '"Risks" is empty'),
         ("## Risks", "## API Schema\n\n## Risks", '"API Schema" does not belong'),
         ("| 120 | 20 |", "| | 20 |", "nothing under Baseline"),
         ("Guardrails:", "Also:", "Name the guardrails"),
