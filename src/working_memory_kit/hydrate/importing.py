@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from working_memory_kit.edit.plan import Plan
@@ -101,9 +102,9 @@ def _read_file(source: Source, label: str, text: str) -> None:
     else:
         # A hand-kept MEMORY.md has many topics, as a bank's file has.
         pieces = read_bank_file(label, text) if bank_kind(name) or name == "memory.md" else read_fact(label, text)
-        secrets = find_secrets(text)
+        secrets = {secret.line: secret for secret in find_secrets(text)}
         for piece in pieces:
-            if secret := next((secret for secret in secrets if secret.line in piece.lines), None):
+            if secret := next((secrets[line] for line in piece.lines if line in secrets), None):
                 source.refused.append(
                     f"{label}:{secret.line} seems to hold a secret ({secret.kind}), so its entry was left out. "
                     "Take the secret out, then import again."
@@ -115,12 +116,15 @@ def _read_file(source: Source, label: str, text: str) -> None:
 def _with_distinct_titles(pieces: list[Piece]) -> list[Piece]:
     """Number repeated titles, such as "Overview", so that no entry is taken for a duplicate of another."""
     taken: set[tuple[str, str]] = set()
+    repeats: Counter[tuple[str, str]] = Counter()
     distinct = []
     for piece in pieces:
-        title, number = piece.draft.title, 1
-        while (key := (piece.draft.kind, slug(title))) in taken:
-            number += 1
-            title = f"{piece.draft.title} ({number})"
+        title = piece.draft.title
+        key = first = (piece.draft.kind, slug(title))
+        while key in taken:
+            repeats[first] += 1
+            title = f"{piece.draft.title} ({repeats[first] + 1})"
+            key = (piece.draft.kind, slug(title))
         taken.add(key)
         distinct.append(piece._replace(draft=piece.draft._replace(title=title)))
     return distinct

@@ -1,8 +1,10 @@
 """The checks that CI really runs on a change."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from itertools import count
 
 from working_memory_kit import registry
 from working_memory_kit.detect.files import has, span
@@ -24,10 +26,11 @@ _PREPARES = re.compile(
 _LEFT_OUT = re.compile(
     r" -[\w.-]+=\$\{\{[^}\n]*\}\}(?!\S)|(?:(?<=\bphp)|(?<=\bpython))\$\{\{[^}\n]*\}\}"
     r"| \$\{\{ *matrix\.[\w.-]*(?:args|flags|opts|options)\b[^}\n]*\}\}"
-    r"|(?<!\S)(?=[\w-]*=)[\w-]*(?i:token|secret|passw|key)[\w-]*=[^\s'\"]+ ?"
+    r"|(?<!\S)(?=[\w-]*(?i:token|secret|passw|key))[\w-]++=[^\s'\"]+ ?"
 )
 _BUILT = re.compile(r"(?:\./)?(?:build[\w-]*|target|out|dist)/")
 _ON_CHANGE = re.compile(r"\bpush\b(?!:\s+tags)|pull_request")
+_LONGEST_SCRIPT = 20_000
 _MOST_COMMANDS = 8
 
 
@@ -49,9 +52,9 @@ def _checks(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
                 # The first form of a job is its plain one; variants for other platforms and features follow it.
                 found.setdefault((folder, *job), finding)
     # Where there are too many, each tool and folder gets its turn before any gets a second.
-    tools = [(key[0], finding.marks[0].split()[0]) for key, finding in found.items()]
-    chosen = sorted(range(len(tools)), key=lambda at: tools[:at].count(tools[at]))[:_MOST_COMMANDS]
-    yield from (finding for at, finding in enumerate(found.values()) if at in chosen)
+    turns: defaultdict[tuple[str, str], Iterator[int]] = defaultdict(count)
+    chosen = sorted(found, key=lambda job: next(turns[job[0], found[job].marks[0].split()[0]]))[:_MOST_COMMANDS]
+    yield from (finding for job, finding in found.items() if job in chosen)
 
 
 def _is_own(evidence: Evidence, folder: str) -> bool:
@@ -80,8 +83,8 @@ def _commands(values: list[Scalar]) -> Iterator[tuple[str, str, int]]:
         job = keys[1] if keys[0] == "jobs" and keys[1:] else keys[0]
         if not named or named[-1] not in _SCRIPT_KEYS or "with" in named or _NOT_A_CHECK.search(job):
             continue
-        if "pushd" in script:
-            continue  # Its commands run in folders that only the shell knows.
+        if "pushd" in script or len(script) > _LONGEST_SCRIPT:
+            continue  # It is a program, and its commands run in folders that only the shell knows.
         script = re.sub(r"\$\{\{ *env\.(\w+) *\}\}", lambda found: constants.get(found[1], found[0]), script)
         script = _LEFT_OUT.sub("", script)
         folder = next((folders[keys[:end]] for end in range(len(keys), -1, -1) if keys[:end] in folders), "")
