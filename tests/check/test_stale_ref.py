@@ -371,3 +371,28 @@ def test_a_folder_that_was_once_a_file_is_dated_by_its_own_removal(code):
     code.git("rm", "-rq", "tools")
 
     assert "not committed yet" in code.findings()[0]["message"]
+
+
+def test_paths_may_start_from_a_folder_that_the_document_names_after_a_move(code):
+    code.write("AGENTS.md", "Start at `src/app.py`. See `docs/guide.md` and `site/`.\n")
+    code.commit()
+    code.move("src", "apps/shop/src")
+    code.move("docs", "site/docs")
+    code.commit()
+    assert code.stale() == ["src/app.py", "docs/guide.md"]
+
+    code.append("AGENTS.md", "Code paths start at `apps/shop/`.\n")
+
+    assert code.stale() == ["docs/guide.md"]
+
+
+def test_a_folder_that_comes_and_goes_is_not_stale_but_one_emptied_by_stages_is(code):
+    code.add(*(f"old/{number}.py" for number in range(5)))
+    code.write("AGENTS.md", "Drafts live in `drafts/`, and tools in `old/`.\n")
+    for number in range(5):
+        code.add(f"drafts/{number}.md")
+        code.commit()
+        code.git("rm", "-rq", "drafts", f"old/{number}.py")
+        code.commit()
+
+    assert code.stale() == ["old/"]

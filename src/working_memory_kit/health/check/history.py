@@ -119,14 +119,14 @@ class History:
         found = self.ask("grep", *options, "-f", "-", "--", *sources, stdin="\n".join(names)) if names else ""
         return set((found or "").split("\n")[:-1])
 
-    def blob_ids(self, names: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
-        """Return the id of each (revision, path) that is a file."""
+    def object_ids(self, names: Iterable[tuple[str, str]], kind: str = "blob") -> dict[tuple[str, str], str]:
+        """Return the id of each (revision, path) that is of a kind: a file, or a "tree"."""
         asked = [name for name in dict.fromkeys(names) if "\n" not in name[1]]
         if not asked:
             return {}
         output = self.ask("cat-file", "--batch-check", stdin="".join(f"{at}:./{path}\n" for at, path in asked)) or ""
         answers = zip(asked, (line.split(" ") for line in output.split("\n")), strict=False)
-        return {name: words[0] for name, words in answers if len(words) == 3 and words[1] == "blob"}
+        return {name: words[0] for name, words in answers if len(words) == 3 and words[1] == kind}
 
     def texts(self, ids: Iterable[str]) -> dict[str, str]:
         """Return the text of each blob, leaving out those too large to be code or a note."""

@@ -1,5 +1,6 @@
 """The strings of a document that may name a path: in backticks, in links, and in `@` imports."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,6 +17,7 @@ _IMPORT = re.compile(r"(?<![^\s(*])@([^\s`,;()*]*[\w/])")
 _PLACE = re.compile(r"#.*|::.*|(?<=\w):[\w.,()-]+$")  # a line, anchor or symbol within the file
 _SOURCE_CODE = re.compile(r"\b(?:from|import|require\(?) ?[\"']")  # Its paths start from wherever it would stand.
 _NOT_A_PATH = re.compile(r"^[\w+.-]+:/|^mailto:|^//|^~|[<>{}|\"=*?\0]|^\$|(?:^|/)\.\.\.(?:/|$)")
+_DATA = ("", ".md", ".txt", ".json", ".jsonl", ".yaml", ".yml", ".toml", ".ini", ".csv", ".log", ".db", ".html", ".xml")
 
 
 class Reference(NamedTuple):
@@ -36,6 +38,16 @@ class Reference(NamedTuple):
     def followed(self) -> bool:
         """Whether a program follows it, so that only the exact place will do."""
         return self.form in ("link", "import", "glob")
+
+    @property
+    def bare(self) -> bool:
+        """Whether it is a name alone, which may be of a file in any folder."""
+        return not (self.followed or self.lead or "/" in self.path)
+
+    @property
+    def is_data(self) -> bool:
+        """Whether it names a folder, or a kind of file that programs write."""
+        return posixpath.splitext(self.path)[1] in _DATA
 
 
 def references(document: Document) -> Iterator[Reference]:

@@ -1,12 +1,11 @@
 """Everything that the rules look at, each part read at most once and only when a rule asks."""
 
 import os
-import posixpath
 from functools import cached_property
 
 from working_memory_kit.detect.files import list_files, span
 from working_memory_kit.health.check.documents import Document, kind_of
-from working_memory_kit.health.check.history import Commit, History
+from working_memory_kit.health.check.history import History
 from working_memory_kit.health.check.kit_text import kit_lines
 from working_memory_kit.health.check.tree import Tree
 from working_memory_kit.memory import entries, notes
@@ -53,13 +52,6 @@ class Scope:
             self._on_disk[path] = self._holds_files(path) if plain_folder else os.path.lexists(file)
         return self._on_disk[path]
 
-    def earlier(self, asked: list[tuple[Document, Commit]]) -> list[list[str]]:
-        """Return the texts that each document had just before a commit, under any of its names."""
-        names = [[(commit.before, path) for path in _former_names(document)] for document, commit in asked]
-        ids = self.history.blob_ids(name for group in names for name in group)
-        texts = self.history.texts(ids.values())
-        return [[texts.get(ids[name], "") for name in group if name in ids] for group in names]
-
     def _holds_files(self, folder: str) -> bool:
         listed = self.files[span(self.files, "" if folder == "." else f"{folder}/")]
         return any(os.path.lexists(os.path.join(self.project.root, path)) for path in listed)
@@ -88,9 +80,3 @@ class Scope:
             if real in found and path not in found[real].names:
                 found[real].names.append(path)
         return list(found.values())
-
-
-def _former_names(document: Document) -> list[str]:
-    """Many an AGENTS.md began as a CLAUDE.md."""
-    folder, name = posixpath.split(document.path)
-    return [document.path, *[posixpath.join(folder, "CLAUDE.md")] * (name == "AGENTS.md")]

@@ -25,6 +25,13 @@ class Tree:
     def under(self, folder: str) -> list[str]:
         return self._sorted[span(self._sorted, f"{folder}/")]
 
+    def is_within_file(self, path: str) -> bool:
+        """Whether a folder above the path is listed as a file, as git lists a link or a submodule."""
+        while path := path.rpartition("/")[0]:
+            if path in self.files:
+                return True
+        return False
+
     def ending(self, tail: str) -> list[str]:
         """Return the files and folders whose last parts are `tail`."""
         return sorted(path for path in self._named.get(tail.rpartition("/")[2], ()) if f"/{path}".endswith(f"/{tail}"))

@@ -35,7 +35,7 @@ _SPELLING = (
 _UNREAL = (
     r"\b(?:optional(?:ly)?\b|if (?:\w+ )?(?:present|exists?|any)\b"
     r"|if ·+ exists|will\b|planned\b|todo\b|create[sd]?\b|generate[sd]?\b|writ(?:es|ten)\b|outputs?\b|saved?\b"
-    r"|not?\b|never\b|don.t\b)"
+    r"|not?\b|never\b|don.t\b|should\b|(?:put|place|store) )"
 )
 _OPENS_BLOCK = r"\s*(?:$|[-*+] |\d+[.)] |#|\||```|~~~|\*\*[^*]+:)"
 _REACH = 300  # characters to each side

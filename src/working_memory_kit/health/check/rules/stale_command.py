@@ -82,7 +82,7 @@ def _removals(
 ) -> dict[tuple[str, str], tuple[str, Commit]]:
     """Return, for each name that git knows, the file and the commit that last took it out."""
     history = scope.history
-    now = history.blob_ids(
+    now = history.object_ids(
         ("HEAD", path) for path in manifests.keys() | history.uncommitted.keys() if scripts.tool_of(path)
     )
     changes = [(UNCOMMITTED, path, blob) for (_, path), blob in now.items()]

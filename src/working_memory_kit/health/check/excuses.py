@@ -1,0 +1,123 @@
+"""The reasons for which a reference may rightly name a path that was removed. Each asks git once for all suspects."""
+
+import posixpath
+
+from working_memory_kit.health.check.fate import Fate, removal
+from working_memory_kit.health.check.scope import Scope
+from working_memory_kit.health.check.suspects import LIKELY, SURE, Suspect
+from working_memory_kit.health.check.wording import Wording
+
+_DAYS_TO_BREAK = 2  # by when code that needed a removed file would have been mended
+_LIVES = 5  # of a folder that is made and removed as a matter of course
+_COMMITS_ASKED = 30
+
+
+def unexcused(scope: Scope, suspects: list[Suspect]) -> list[Suspect]:
+    for excused in (_ignored, _claims_nothing, _has_new_base, _used_at_run_time, _comes_and_goes):
+        if suspects:
+            suspects = [one for one, excuse in zip(suspects, excused(scope, suspects), strict=True) if not excuse]
+    return suspects
+
+
+def excused_by_fate(suspect: Suspect, fate: Fate) -> bool:
+    reference = suspect.reference
+    if fate.alive:
+        return reference.bare and posixpath.basename(fate.path) == reference.path  # The name alone still finds it.
+    # Skills name the files that they make in any project. Some were once committed here, and so have a deleted twin.
+    is_own = suspect.gone[0].startswith(f"{reference.document.folders[0]}/")
+    return reference.document.kind == "skill" and suspect.base is None and not is_own
+
+
+def _ignored(scope: Scope, suspects: list[Suspect]) -> list[bool]:
+    """What git ignores is made at run time, or by each developer."""
+    spellings = [_spellings(scope, suspect) for suspect in suspects]
+    ignored = scope.history.ignored({path for paths in spellings for path in paths})
+    return [not ignored.isdisjoint(paths) for paths in spellings]
+
+
+def _spellings(scope: Scope, suspect: Suspect) -> list[str]:
+    gone = suspect.gone[0]
+    paths = [gone] if suspect.base is not None else [gone, suspect.reference.path]
+    slash = "" if gone in scope.removed.files else "/"
+    # Git refuses the whole question for one path that passes through a link.
+    return [path + slash for path in paths if not scope.living.is_within_file(path)]
+
+
+def _claims_nothing(scope: Scope, suspects: list[Suspect]) -> list[bool]:
+    """The text does not say that the path exists. In doubt, ask whether it was written while the path did."""
+    needed = [_evidence_needed(suspect) for suspect in suspects]
+    earlier = _earlier(scope, [suspect for suspect, words in zip(suspects, needed, strict=True) if words])
+    return [
+        words is None or (words != "" and not any(words in text for text in earlier[suspect]))
+        for suspect, words in zip(suspects, needed, strict=True)
+    ]
+
+
+def _evidence_needed(suspect: Suspect) -> str | None:
+    """Return the words that the document must have held before the path went; "" for none, None if none would do."""
+    reference = suspect.reference
+    line = reference.document.lines[reference.line - 1]
+    start, end = reference.column, reference.column + len(reference.written)
+    vague = suspect.base is None or (reference.form == "code" and reference.lead == "./" and "/" not in reference.path)
+    wording = Wording(reference.document, reference.line, start, end)
+    if wording.calls_it_old or (vague and wording.shows_spelling):
+        return None
+    if wording.tells_history:
+        return line.strip()
+    if suspect.fit == SURE or (suspect.fit == LIKELY and not wording.supposes):
+        return ""
+    return line[max(0, start - 1) : end + 1]
+
+
+def _has_new_base(scope: Scope, suspects: list[Suspect]) -> list[bool]:
+    """A project has moved into a subfolder, and its document has since been told that paths start there."""
+    bases = {suspect: _named_bases(scope, suspect) for suspect in suspects}
+    earlier = _earlier(scope, [suspect for suspect in suspects if bases[suspect]])
+    return [any(base not in "".join(earlier[suspect]) for base in bases[suspect]) for suspect in suspects]
+
+
+def _named_bases(scope: Scope, suspect: Suspect) -> list[str]:
+    reference = suspect.reference
+    alive = [] if reference.followed else scope.living.ending(reference.path)
+    folders = (path.removesuffix(reference.path).rstrip("/") for path in alive)
+    return [base for base in folders if any(f"`{base}{end}`" in reference.document.text for end in ("", "/"))]
+
+
+def _used_at_run_time(scope: Scope, suspects: list[Suspect]) -> list[bool]:
+    """Code still names a settings or data file long after it went, so the program makes it or looks for it.
+
+    Projects often commit, for a while, the files that their own tool keeps in any user's repo.
+    """
+    dates = {one.reference.path: removal(scope, one.gone[0]).date for one in suspects if _may_be_run_time(one)}
+    settled = scope.history.date_before_head(_DAYS_TO_BREAK) if any(dates.values()) else ""
+    used = scope.history.named_in_code([path for path, date in dates.items() if "" < date < settled])
+    return [suspect.reference.path in used and _may_be_run_time(suspect) for suspect in suspects]
+
+
+def _may_be_run_time(suspect: Suspect) -> bool:
+    reference = suspect.reference
+    is_hidden = reference.path[0] == "." and not reference.path.startswith(("../", ".github/"))
+    return reference.is_data and not reference.followed and (is_hidden or (reference.bare and not reference.folder))
+
+
+def _comes_and_goes(scope: Scope, suspects: list[Suspect]) -> list[bool]:
+    """A folder that has been emptied again and again is a place for passing things."""
+    asked: list[tuple[str, str]] = []
+    for folder in {suspect.gone[0] for suspect in suspects}:
+        commits = sorted({scope.history.removals[path] for path in scope.removed.under(folder)}, key=lambda c: c.age)
+        if len(commits) >= _LIVES:
+            asked += [(commit.id, folder) for commit in commits[:_COMMITS_ASKED] if commit.id and not commit.merge]
+    kept = scope.history.object_ids(asked, "tree")
+    emptied = [folder for commit, folder in asked if (commit, folder) not in kept]
+    return [emptied.count(suspect.gone[0]) >= _LIVES for suspect in suspects]
+
+
+def _earlier(scope: Scope, suspects: list[Suspect]) -> dict[Suspect, list[str]]:
+    """Return the texts that each suspect's document had just before the path went, under any of its names."""
+    names = {
+        suspect: [(removal(scope, suspect.gone[0]).before, path) for path in suspect.reference.document.former_names]
+        for suspect in suspects
+    }
+    ids = scope.history.object_ids(name for group in names.values() for name in group)
+    texts = scope.history.texts(ids.values())
+    return {suspect: [texts.get(ids[name], "") for name in group if name in ids] for suspect, group in names.items()}
