@@ -34,6 +34,8 @@ def run_demo(probe, agent, repo, flow, script, *more, **options):
 
 def test_pdc_takes_a_story_from_idea_to_accepted_commits(repo, probe):
     open_project(repo)
+    repo.git("config", "user.name", "Test")
+    repo.git("config", "user.email", "test@example.com")
     script = [step for files in PLAN.values() for step in (*writes(files), PASS)]
     for files in CODE:
         script += [

@@ -12,9 +12,9 @@ from working_memory_kit.cli.run import run
 @pytest.fixture
 def dev(repo, fp, monkeypatch):
     """Run `wmk dev` in this process, where git is real and the runtimes are not."""
+    fp.pass_command(["git", fp.any()], occurrences=10)
     repo.git("config", "user.name", "A B")
     monkeypatch.setenv("HOME", str(repo.home))
-    fp.allow_unregistered(True)
 
     def call(runtime, *arguments, built=True, builds=True, status=0):
         fp.register([runtime, "image", "inspect", fp.any()], returncode=int(not built))

@@ -28,13 +28,19 @@ def test_each_line_has_the_same_fields_and_a_torn_last_one_is_dropped(way, ticke
 
 
 def test_other_damage_is_refused_by_its_line(way, ticket):
-    first, second, *rest = way.read(LOG).splitlines()
+    first, stocked, second, *rest = way.read(LOG).splitlines()
     event = json.loads(second)
     changes = [{"seq": 9}, {"type": "danced"}, {"step": 3}, {"data": {}}, {"data": event["data"] | {"to": "../.."}}]
     for damaged in ["", "{", "[]", "[" * 100_000, *(json.dumps(event | change) for change in changes)]:
-        way.write(LOG, "\n".join([first, damaged, *rest, ""]))
+        way.write(LOG, "\n".join([first, stocked, damaged, *rest, ""]))
 
-        assert f"{LOG}:2 is damaged" in way.wmk("flow", "status", code=2).err
+        assert f"{LOG}:3 is damaged" in way.wmk("flow", "status", code=2).err
+
+
+def test_an_unfinished_move_by_a_step_that_the_pack_no_longer_has_is_refused(way, ticket):
+    way.write(LOG, "".join(way.read(LOG).splitlines(keepends=True)[:3]).replace('"board"', '"gone"'))
+
+    assert 'no step "gone"' in way.wmk("flow", "next", code=2).err
 
 
 def test_a_log_of_a_newer_format_is_left_alone(way, ticket):

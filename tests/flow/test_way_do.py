@@ -137,6 +137,19 @@ def test_do_needs_a_plan_and_clean_code(way, builder):
     assert builder.steps == []
 
 
+def test_a_waiting_task_follows_the_plan_unless_a_person_has_edited_it_on_the_board(way, builder):
+    lay_plan(way, {f"01_core/0{number}_t": task(f"Old {number}") for number in (1, 2, 3)})
+    way.wmk("flow", "next", "way:do", STORY)
+    way.write(f"{DIR}/plan/01_core/01_t.md", task("New 1"))
+    way.write(f"{DIR}/plan/01_core/02_t.md", task("New 2"))
+    way.write(f"{BOARD}/todo/01_core/02_t.md", task("Mine 2"))
+    (way.root / DIR / "plan/01_core/03_t.md").unlink()
+
+    way.wmk(*DO)
+
+    assert subjects(way)[-3:] == ["Plan", "feat: new 1", "feat: mine 2"]
+
+
 def test_only_the_engine_moves_tasks(way, builder, one_task):
     move = f"import os; os.renames('{BOARD}/doing/{FIRST}.md', '{BOARD}/done/{FIRST}.md')"
     builder.on("execute", reply(write=CODE[0], run=[["python", "-c", move]]), reply())

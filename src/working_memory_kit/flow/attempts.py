@@ -125,7 +125,7 @@ def _restore_task(world: World, place: Place) -> list[str]:
     if not place.task:
         return []
     progress = world.state.tasks[place.task]
-    board = Board(world, world.pack.steps[progress.board])
+    board = Board(world, world.pack.step(progress.board))
     if board.columns.get(place.task, progress.column) == progress.column:
         return []
     apply(world.project, lambda plan: board.plan_move(plan, place.task, progress.column))

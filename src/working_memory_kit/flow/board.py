@@ -9,7 +9,7 @@ from working_memory_kit.edit.plan import Plan
 from working_memory_kit.flow.pack import Step
 from working_memory_kit.flow.world import World
 from working_memory_kit.install.manifest import COLUMNS, Table
-from working_memory_kit.project.text import newline_of
+from working_memory_kit.project.text import digest, newline_of
 
 TODO, DOING, CHECK, DONE, BLOCKED = COLUMNS
 _HISTORY = "## Board history"
@@ -61,10 +61,19 @@ class Board:
         title = re.search(r"^# +(.+)", self._text(task), re.MULTILINE)
         return item_of(self.path(task)) | {"id": task, "title": title[1].strip() if title else task}
 
-    def unstocked(self) -> list[str]:
-        """Return the plan's tasks that are not on the board yet."""
-        sources = self._world.matches(self._world.path(self._step.tasks))
-        return [path for path in sources if is_task(path) and task_id(path) not in self.columns]
+    def deliveries(self) -> dict[str, str]:
+        """Return the tasks to put in `todo`, each with its file in the plan, or "" if the plan has dropped it.
+
+        A task in `todo` follows the plan for as long as nobody has touched it there.
+        """
+        world = self._world
+        sources = {task_id(path): path for path in world.matches(world.path(self._step.tasks)) if is_task(path)}
+        due = {task: path for task, path in sources.items() if task not in self.columns}
+        for task, stocked in world.state.stocked.get(self._step.name, {}).items():
+            if self.columns.get(task) == TODO and digest(self._text(task)) == stocked:
+                source = sources.get(task, "")
+                due |= {} if source and digest(world.text(source) or "") == stocked else {task: source}
+        return due
 
     def unmet(self, task: str) -> list[str]:
         needed = prerequisites(task, self._text(task), self.columns)
@@ -73,9 +82,11 @@ class Board:
     def last_note(self, task: str) -> str:
         return self._text(task).partition(_HISTORY)[2].strip().rpartition("\n")[2].removeprefix("- ")
 
-    def plan_stock(self, plan: Plan) -> None:
-        for path in self.unstocked():
-            plan.write_bytes(self.path(task_id(path), TODO), plan.read_bytes(path))
+    def plan_stock(self, plan: Plan, deliveries: dict[str, str]) -> dict[str, str]:
+        """Returns the hash of each task."""
+        for task, source in deliveries.items():
+            plan.write_bytes(self.path(task, TODO), plan.read_bytes(source) if source else None)
+        return {task: digest(plan.read(source) or "") for task, source in deliveries.items() if source}
 
     def plan_move(self, plan: Plan, task: str, column: str, reason: str = "") -> None:
         """Put a task in a column, noting the reason in it. Safe to repeat after a kill."""

@@ -145,13 +145,15 @@ class Engine:
 
     # Boards
 
-    def _stock(self, place: Place, data: Table) -> None:
-        apply(self.world.project, Board(self.world, place.step).plan_stock)
+    def _stock(self, place: Place, deliveries: Table) -> None:
+        board = Board(self.world, place.step)
+        _, hashes = apply(self.world.project, lambda plan: board.plan_stock(plan, deliveries))
+        self._journal.append("passed", place.key, {"stocked": hashes})
 
     def _complete_move(self, moved: Event) -> None:
         """Do what a `moved` event says. A kill may have come at any point of an earlier try."""
         world, task, data = self.world, moved["item"], moved["data"]
-        board = Board(world, world.pack.steps[moved["step"]])
+        board = Board(world, world.pack.step(moved["step"]))
         apply(world.project, lambda plan: board.plan_move(plan, task, data["to"], data["reason"]))
         if data["to"] == BLOCKED:
             changes = world.code_changes(task)

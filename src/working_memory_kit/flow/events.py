@@ -79,7 +79,7 @@ def _lessons(value: Any) -> bool:
 _WORDS = "pack flow request stamp branch rubric malformed outcome note found why reason message stage phase agent"
 _VALUES: dict[str, type | Callable[[Any], bool]] = {
     **dict.fromkeys((*_WORDS.split(), "tail", "tree", "since", "head", "commit", "reopens"), str),
-    **dict.fromkeys(("vars", "inputs", "outputs", "data", "reply"), dict),
+    **dict.fromkeys(("vars", "inputs", "outputs", "data", "reply", "stocked"), dict),
     **dict.fromkeys(("findings", "errors", "changed", "beyond", "guides", "files", "refused", "steps"), _texts),
     **dict.fromkeys(("until", "wake", "seconds"), _number),
     **dict.fromkeys(("score", "exit", *TOKENS), lambda value: value is None or _number(value)),

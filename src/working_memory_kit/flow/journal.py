@@ -39,7 +39,7 @@ class Journal:
             "type": kind,
             "step": key[0],
             "item": key[1],
-            "attempt": self.state.record(key).failures + 1 if key[0] else 0,
+            "attempt": self.state.attempt(key) if key[0] else 0,
             "data": data or {},
         }
         line = json.dumps(event, separators=(",", ":")).encode() + b"\n"

@@ -133,7 +133,7 @@ class _Lint:
             for pattern in (rule.get("pattern", ""), *(rule.get("forbidden", []) if rule["rule"] == "links" else [])):
                 try:
                     re.compile("" if "{{" in pattern or "{%" in pattern else pattern)
-                except re.error as error:
+                except (re.error, OverflowError) as error:
                     yield f"{where}.pattern is not a regular expression: {error}."
             if "schema" in rule:
                 sensors.schema_of(self._pack, rule["schema"])

@@ -10,10 +10,10 @@ from working_memory_kit.project.text import printable
 
 def lines_for(event: Event, world: World) -> list[str]:
     data, kind = event["data"], event["type"]
-    task = event["item"].partition("#")[0] if event["item"].partition("#")[0] in world.state.tasks else ""
+    task = event["item"].partition("#")[0] if world.state.task_of(event["item"]) else ""
     step = f"{event['step']} {task}".strip()
     findings = [f"  {line}" for finding in data.get("findings", []) for line in finding.splitlines()[:12]]
-    if kind == "started":
+    if kind == "started" and (data["ticket"] or world.pack.steps[event["step"]].kind == "command"):
         doing = f"judging by {data['rubric']}" if "rubric" in data else f"attempt {event['attempt']}"
         return [f"{step}: {doing}"]
     if kind == "submitted" and "found" in data:
@@ -27,12 +27,12 @@ def lines_for(event: Event, world: World) -> list[str]:
         return [f"{step}: {data['malformed']}"]
     if kind == "judged":
         return [f"{step}: advice from {data['rubric']}", *findings] if data["ok"] and findings else []
-    if kind == "passed" and "move" not in data:
+    if kind == "passed" and data.keys().isdisjoint(("move", "stocked")):
         return [f"{step}: passed{_how(event, world)}"]
     if kind == "failed" and event["step"] in world.pack.steps and world.pack.steps[event["step"]].kind == "loop":
         return [f"{step}: round {event['attempt']} did not end it"]
     if kind in ("failed", "blocked"):
-        return [f"{step}: {kind}", *findings]
+        return [f"{step}: {'needs work' if data.get('free') else kind}", *findings]
     if kind == "moved":
         return [f"{task} -> {data['to']}"]
     if kind == "gate_opened":

@@ -101,6 +101,12 @@ class Pack:
             raise Refused(f'The pack {self.name} has no flow "{name}". Use one of {", ".join(self.flows)}.')
         return self.flows[name]
 
+    def step(self, name: str) -> Step:
+        """Look up a step that a person, or an earlier run, has named."""
+        if name not in self.steps:
+            raise Refused(f'The pack {self.name} has no step "{name}". See `wmk flow status`, or `wmk flow reset`.')
+        return self.steps[name]
+
     def descend(self, names: Sequence[str], depth: int = 0) -> Iterator[tuple[Step, int]]:
         """Yield steps and all within them, in order, each with its depth."""
         for name in names:

@@ -76,9 +76,7 @@ def reset(project: Project, feature: str, step: str, confirm: Confirm) -> Table:
             journal.append("reset")
         else:
             pack = session.world_of(journal).pack
-            if step not in pack.steps:
-                raise Refused(f'The pack {pack.name} has no step "{step}". See `wmk flow status`.')
+            names = [inner.name for inner, _ in pack.descend([pack.step(step).name])]
             confirm([], f"Reopen the step {step} of {journal.feature}?")
-            names = [inner.name for inner, _ in pack.descend([step])]
             journal.append("reset", (step, ""), {"steps": names, "why": "a person asked"})
         return {"feature": journal.feature, "step": step or None}

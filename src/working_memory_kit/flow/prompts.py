@@ -40,7 +40,7 @@ def for_author(world: World, place: Place) -> str:
         outputs=world.paths(step.output, place),
         redo=world.files(step.output, place),
         findings=record.findings or earlier,
-        attempt=min(ATTEMPTS, 1 + (len(progress.tried) if progress else record.failures)),
+        attempt=min(ATTEMPTS, world.state.attempt(place.key)),
         attempts=ATTEMPTS,
         stop_file=world.stop_file,
         diff=_diff(world, place) if step.fresh and CODE in step.inputs else None,

@@ -288,7 +288,7 @@ def schema_faults(schema: Table, value: Any) -> list[str]:
 def _compiled(pattern: str) -> re.Pattern[str]:
     try:
         return re.compile(pattern, re.MULTILINE)
-    except re.error as error:
+    except (re.error, OverflowError) as error:
         raise Refused(f"The sensor pattern `{pattern}` is not a regular expression: {error}. Mend it.") from error
 
 

@@ -90,6 +90,7 @@ class State:
         self.moving: Event | None = None  # logged and not yet completed
         self.tasks: dict[str, Progress] = {}
         self.settled = ""  # a loop that has had to wait: the steps before it are not looked at again
+        self.stocked: dict[str, Table] = {}  # by board, each task's hash when it was copied there
         self.moves = 0
         self.baseline: Table | None = None  # the work tree when the first code step began
         self.touched: set[str] = set()  # what steps have changed since the last commit
@@ -99,8 +100,13 @@ class State:
     def record(self, key: Key) -> Record:
         return self.records.get(key) or Record()
 
-    def task_of(self, event: Event) -> Progress | None:
-        return self.tasks.get(event["item"].partition("#")[0])
+    def task_of(self, item: str) -> Progress | None:
+        return self.tasks.get(item.partition("#")[0])
+
+    def attempt(self, key: Key) -> int:
+        """Return the number of the attempt that is due. On a board, all of a task's steps share the count."""
+        progress = self.task_of(key[1])
+        return 1 + (len(progress.tried) if progress else self.record(key).failures)
 
     def apply(self, event: Event) -> None:
         self.last = event
@@ -114,7 +120,7 @@ class State:
         self.run, self.runs, self.settled = event, self.runs + 1, ""
         self.finished = self.busy = self.ticket = None
         for key in self.latest.values():
-            if self.record(key).status == "blocked" and key[1].partition("#")[0] not in self.tasks:
+            if self.record(key).status == "blocked" and not self.task_of(key[1]):
                 self._reopen(key, self.records[key].findings)
 
     def _flow_finished(self, event: Event, data: Table) -> None:
@@ -135,7 +141,7 @@ class State:
     def _submitted(self, event: Event, data: Table) -> None:
         record = self._on(event)
         record.status, record.reply, self.ticket = "working", data, None
-        if record.began and record.began.get("code") and data.get("note") and (progress := self.task_of(event)):
+        if record.began and record.began.get("code") and data.get("note") and (progress := self.task_of(event["item"])):
             progress.notes.append(data["note"])
         record.trespassed = bool(data.get("beyond"))
         record.checks, record.verdicts, record.misreplies, record.remembered = None, (), 0, False
@@ -160,6 +166,8 @@ class State:
     def _passed(self, event: Event, data: Table) -> None:
         if "move" in data:
             self.moving = None
+        elif "stocked" in data:
+            self.stocked.setdefault(event["step"], {}).update(data["stocked"])
         else:
             self._conclude(event, "passed", [])
         if data.get("commit"):
@@ -171,7 +179,7 @@ class State:
         record.tried, record.wake = (*record.tried[-2:], attempt), data.get("wake", 0)
         if record.wake:
             self.settled = event["step"]
-        if progress := self.task_of(event):
+        if progress := self.task_of(event["item"]):
             progress.tried.append(attempt)
         if not data.get("final"):
             record.failures, record.reply = record.failures + (not data.get("free")), None
@@ -188,7 +196,7 @@ class State:
         record.inputs, record.outputs = data.get("inputs", record.inputs), data.get("outputs", record.outputs)
         record.result = record.summary(status == "passed", findings)
         self.produced.update(record.outputs or ())
-        if findings and (progress := self.task_of(event)):
+        if findings and (progress := self.task_of(event["item"])):
             progress.findings = findings
         if status:
             self.history[event["step"]].append(record.result)

@@ -9,7 +9,7 @@ from working_memory_kit.flow.board import Board
 from working_memory_kit.flow.events import TOKENS
 from working_memory_kit.flow.journal import Journal, active_feature, refuse_tracked_state
 from working_memory_kit.flow.pack import Step
-from working_memory_kit.flow.state import NO_RESULT, State
+from working_memory_kit.flow.state import NO_RESULT, Record, State
 from working_memory_kit.flow.walk import Action, Walk
 from working_memory_kit.flow.world import World
 from working_memory_kit.install.manifest import COLUMNS, Table
@@ -30,12 +30,14 @@ def report(project: Project, feature: str) -> Table:
     action = walk.next_action()
     status, command = _standing(world, action)
     steps = list(world.pack.descend(world.flow.steps))
+    names = [step.name for step, _ in steps]
+    ahead = names[names.index(action.place.step.name) + 1 :] if action else []
     return {
         "status": status,
         **{key: world.plain[key] for key in ("pack", "flow", "feature", "dir")},
         "step": action and action.place.label,
         "check": action and {"sense": "sensors", "judge": action.data.get("rubric")}.get(action.kind),
-        "stages": [_stage(world, walk, action, step, depth) for step, depth in steps],
+        "stages": [_stage(world, walk, action, step, depth, step.name in ahead) for step, depth in steps],
         "boards": {step.name: _columns(Board(world, step)) for step, _ in steps if step.board},
         "tokens": _tokens(journal.state),
         "next": command,
@@ -71,9 +73,10 @@ def _standing(world: World, action: Action | None) -> tuple[str, str | None]:
     return "waiting" if limited else _STATES.get(action.kind, "active"), "wmk flow next"
 
 
-def _stage(world: World, walk: Walk, action: Action | None, step: Step, depth: int) -> Table:
+def _stage(world: World, walk: Walk, action: Action | None, step: Step, depth: int, ahead: bool) -> Table:
     state = world.state
-    record = state.record(state.latest.get(step.name, ("", "")))
+    # What a board's step did for the last task says nothing of this one.
+    record = Record() if step.at and ahead else state.record(state.latest.get(step.name, ("", "")))
     result = walk.results.get(step.name) or record.result or NO_RESULT
     if action and any(inner.name == action.place.step.name for inner, _ in world.pack.descend([step.name])):
         status = "blocked" if action.kind in ("stuck", "stall") else "current"

@@ -138,15 +138,13 @@ class Walk:
         return Action("accept", place)
 
     def _fail(self, place: Place, record: Record, findings: list[str], *, judged: bool = True) -> Action:
-        step, progress = place.step, self._state.tasks.get(place.task)
-        free = "found" in (record.reply or {}) and step.kind == "agent"  # A person's text costs the agent no attempt.
-        spent = len(progress.tried) if progress else record.failures
-        if free:
+        step = place.step
+        if "found" in (record.reply or {}) and step.kind == "agent":  # A person's text costs the agent no attempt.
             return Action("fail", place, {"findings": findings, "free": True})
         if step.on_fail == "continue":
             return Action("fail", place, {"findings": findings, "final": True})
         sent_back = judged and "fail" in step.moves
-        if spent + 1 >= ATTEMPTS or (step.on_fail == "stop" and not sent_back):
+        if self._state.attempt(place.key) >= ATTEMPTS or (step.on_fail == "stop" and not sent_back):
             return Action("block", place, {"findings": findings})
         return Action("fail", place, {"findings": findings, "final": sent_back})
 
@@ -205,10 +203,6 @@ class Walk:
 
     def _board(self, place: Place) -> Action | None:
         board = Board(self._world, place.step)
-        if board.unstocked():
-            return Action("stock", place)
-        if not board.columns:
-            return Action("lacking", place, {"missing": [self._world.path(place.step.tasks)]})
         only = self._world.templates.value(place.step.only, place.names) if place.step.only else board.columns
         columns = {task: column for task, column in sorted(board.columns.items()) if task in only}
         for task, column in columns.items():
@@ -219,6 +213,10 @@ class Walk:
         for task, column in columns.items():
             if column in (DOING, CHECK):
                 return self._task(place, board, task, column)
+        if deliveries := board.deliveries():
+            return Action("stock", place, deliveries)
+        if not board.columns:
+            return Action("lacking", place, {"missing": [self._world.path(place.step.tasks)]})
         if all(column == DONE for column in columns.values()):
             return None
         ready = [board.item(task) for task, column in columns.items() if column == TODO and not board.unmet(task)]
