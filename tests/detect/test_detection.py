@@ -42,6 +42,7 @@ def stack_of(repo, files):
         ("src/A/A.csproj src/A/A.cs build.ps1", "csharp", "nuget"),
         ("composer.json a.php b.php package.json resources/assets/js/a.ts", "php typescript", "composer npm"),
         ("app/setup.py app/__init__.py go.mod a.go b.go c.go", "go python", "go"),
+        ("Cargo.toml src/a.rs src/static/a.js playwright/package.json playwright/a.ts", "rust", "cargo"),
         ("Cargo.toml", "rust", "cargo"),
         ("a.sh b.sh", "shell", ""),
         ("README.md .specify/scripts/a.sh", "", ""),

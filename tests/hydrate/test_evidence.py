@@ -50,6 +50,7 @@ def needs(*names):
         ("README.md", '<p align="center">\nA reads your feeds for you.\n</p>\n', "A reads your feeds for you."),
         ("README.md", "# 书架\n\n在图书馆之间借书的服务。\n", "在图书馆之间借书的服务。"),
         ("README.rst", "A\n=\n\n.. image:: a.svg\n\nA reads your feeds for you.\n", "A reads your feeds for you."),
+        ("README.md", "<table><tr><td><p>Our own product is the best there is</p></td></tr></table>\n", ""),
         ("README.md", "# A\n\n## Installation\n\nRun the installer as root today.\n", ""),
     ],
 )
@@ -304,6 +305,15 @@ def test_a_revert_is_an_antipattern_if_it_says_why_and_still_stands(repo, messag
 
     assert list(found) == ["Cache the stock"] * kept
     assert not kept or found["Cache the stock"].endswith(f"**What broke:** {WHY}\n**Applies to:** `stock.py`")
+
+
+@pytest.mark.parametrize(("why", "kept"), [(WHY, True), ("I had made this change already.", False)])
+def test_in_a_long_history_a_revert_must_name_a_cause_or_a_harm(repo, why, kept):
+    past = "commit refs/heads/main\ncommitter A <a@example.com> 1700000000 +0000\ndata 0\n" * 100
+    repo.git("fast-import", "--quiet", stdin=past)
+    change(repo, f'Revert "Cache the stock"\n\n{why}', {"stock.py": "1"})
+
+    assert ("Cache the stock" in hydrated(repo)) == kept
 
 
 def test_markup_in_a_commit_stays_text(installed):

@@ -14,7 +14,9 @@ def role(folder: str) -> int:
         return OWN
     parent, _, name = folder.rpartition("/")
     named = _role_of_name(name.lower())
-    if named in (TOOLING, ASIDE) and "/src/" in f"/{parent.lower()}/":
+    if name.lower() in registry.load("stacks")["folders"]["served"].split():
+        named = ASIDE
+    elif named in (TOOLING, ASIDE) and "/src/" in f"/{parent.lower()}/":
         named = OWN
     return max(role(parent), named)
 
@@ -26,15 +28,18 @@ def role_of_file(path: str) -> int:
 def _role_of_name(name: str) -> int:
     if name.startswith("."):
         return FOREIGN
-    for found, names, endings in _rules():
-        if name in names or name.endswith(endings):
+    for found, names, starts, endings in _rules():
+        if name in names or name.startswith(starts) or name.endswith(endings):
             return found
     return OWN
 
 
 @cache
-def _rules() -> list[tuple[int, set[str], tuple[str, ...]]]:
-    table = registry.load("stacks")["folders"]
-    keys = {FOREIGN: "foreign", TESTS: "tests", ASIDE: "asides", TOOLING: "tooling"}
-    lists = ((found, table[key].split()) for found, key in keys.items())
-    return [(found, set(words), tuple(word[1:] for word in words if word[0] == "*")) for found, words in lists]
+def _rules() -> list[tuple[int, set[str], tuple[str, ...], tuple[str, ...]]]:
+    """Return each role with its whole names, and the starts and endings of its other names."""
+    rules = []
+    for found, key in {FOREIGN: "foreign", TESTS: "tests", ASIDE: "asides", TOOLING: "tooling"}.items():
+        words = registry.load("stacks")["folders"][key].split()
+        starts = tuple(word[:-1] for word in words if word[-1] == "*")
+        rules.append((found, set(words), starts, tuple(word[1:] for word in words if word[0] == "*")))
+    return rules

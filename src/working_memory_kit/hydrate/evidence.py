@@ -16,6 +16,7 @@ from working_memory_kit.project.root import Project
 from working_memory_kit.project.text import to_lf
 
 MAX_SOURCE_BYTES = 8 * 1024 * 1024
+_SHORT_HISTORY = 100
 _UNQUOTABLE = set("`<>|")
 
 Parsed = TypeVar("Parsed")
@@ -70,6 +71,10 @@ class Evidence:
     @cached_property
     def commits(self) -> list[Commit]:
         return read_commits(self.project)
+
+    @property
+    def young(self) -> bool:
+        return len(self.commits) < _SHORT_HISTORY
 
     def lately(self, most: int) -> list[Commit]:
         """Return at most some commits, of the history's last five years. The code has moved on from older lessons."""

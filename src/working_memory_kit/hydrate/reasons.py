@@ -7,7 +7,8 @@ from working_memory_kit.hydrate.wording import joined, names, prose, sentences
 
 _NOT_PROSE = re.compile(
     r"<!--.*?(?:-->|\Z)|^[^\n.]*\w\s*\n```.*?(?:```|\Z)|```.*?(?:```|\Z)|^Conflicts:.*"
-    r"|^(?:#|[-*] \[[ xX]\]|\[\w+\]:|\||>|\t|    (?! *[-*] )|🤖)[^\n]*"
+    r"|^[-*] \[[ xX]\][^\n]*(?:\n(?![-*] |\n)[^\n]+)*"
+    r"|^(?:#|\[\w+\]:|\||>|\t|    (?! *[-*] )|🤖)[^\n]*"
     r"|(?:This )?(?:partially |also )?reverts (?:commits? )?(?:[\da-f]{7,40}|\S*#\d+)\b(?: \([^\n]*\))?\.?"
     r"|,? *reversing\s+changes made to \w+\.?",
     re.DOTALL | re.MULTILINE | re.IGNORECASE,
@@ -20,8 +21,9 @@ _LISTED_CHANGE = re.compile(
 _MECHANICS = re.compile(r"(?i)\b(?:clean revert|revert cleanly|also revert|(?:merge|resolve\w*) (?:\S+ ){0,3}conflict)")
 _EXPLAINS = re.compile(r"(?i)\b(?:because|so that|to avoid|due to|the reason|otherwise|since(?! v?\d)|, so we)\b")
 _WEIGHS = re.compile(
-    r"(?i)\b(?:bre?[ao]k(?:e|es|s|en|ing)?|regress\w+|crash\w*|leak\w*|deadlock\w*|corrupt\w*|vulnerab\w+|caus\w+"
+    r"(?i)\b(?:bre?[ao]k(?:e|es|s|en|ing|age)?|regress\w+|crash\w*|leak\w*|deadlock\w*|corrupt\w*|vulnerab\w+|caus\w+"
     r"|fail\w*|slow\w*|stale|los[et]|too \w+|no way|(?:does|did|do|can|could|is|was)(?:n't| ?not)|can't|difficult"
+    r"|le[ad]+s? to|(?:is|are) (?:needed|required)|incorrect\w*|wrong\w*|hangs?|races?|bugs?|flaky|twice"
     r"|unmaintained|deprecated|archived|abandoned|no longer|maintenance|overkill|faster|smaller|simpler|lighter)\b"
 )
 

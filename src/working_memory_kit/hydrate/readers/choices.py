@@ -17,7 +17,6 @@ _MOST_SWAPS = 6
 _MOST_CHOICES = 5
 _OLDEST = 1500  # commits ago
 _RECENT = 750
-_SHORT_HISTORY = 100
 
 # A dependency's line in a manifest of any format; the first group that matches is its name.
 _DEPENDENCY = re.compile(
@@ -128,7 +127,7 @@ def _choices(evidence: Evidence, swaps: set[str]) -> list[tuple[Commit, str, tup
     """Return the commits that choose between ways of building the project and say why, with the files concerned."""
     # In a short history most of the design is still being settled. In a long one, a choice that neither reaches a
     # manifest nor calls itself a decision is nearly always a detail of one function.
-    young = len(evidence.commits) < _SHORT_HISTORY
+    young = evidence.young
     commits = evidence.lately(_OLDEST)
     undone = {commit.subject[8:].rpartition('"')[0] for commit in commits if commit.subject.startswith('Revert "')}
     standing = (commit for commit in commits if commit.id not in swaps and commit.subject not in undone)

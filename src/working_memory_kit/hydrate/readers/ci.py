@@ -20,7 +20,7 @@ _NOT_A_CHECK = re.compile(
     r"(?i)release|publish|deploy|nightly|bench|codeql|docs|pages|docker|label|copilot|fuzz|autofix"
 )
 _PREPARES = re.compile(
-    r"(?<![\w.-])(?:install|add|update|setup|deps|publish|merge-reports|--version|--fix|--write|-C build)\b"
+    r"-docker|(?<![\w.-])(?:install|add|update|setup|deps|publish|merge-reports|--version|--fix|--write|-C build)\b"
 )
 # An option that only CI can fill in, the version in a name such as `php${{ matrix.php }}`, and a credential.
 _LEFT_OUT = re.compile(

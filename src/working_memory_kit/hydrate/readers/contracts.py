@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from working_memory_kit import registry
@@ -15,7 +16,9 @@ from working_memory_kit.hydrate.yaml_scalars import scalars
 _MOST_READ = 200  # files of one format
 _MOST_PLACES = 3  # entries for one format
 _DATA = (".json", ".yaml", ".yml")
-_NOT_CURRENT = re.compile(r"(?i)(?<![a-z])(?:(?:gen|generated)[/.]|(?:old|legacy|archived?|deprecated)[/_-])")
+_NOT_CURRENT = re.compile(
+    r"(?i)(?<![a-z])(?:(?:gen|generated)[/.]|(?:old|legacy|archived?|deprecated)[/_-]|snapshots?[/.])"
+)
 _MIGRATION = re.compile(
     r"(?i)((?:.*/)?(?:[\w-]*migrat(?:e|ions?)|alembic/versions|drizzle))/(?:[^/]+/)?(?:v?\d|version\d|[\da-f]{12}_)"
 )
@@ -201,7 +204,7 @@ def _models(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
             line = text.count("\n", 0, found[0].start()) + 1
             schemas.append(Schema(path, line, [match[match.lastindex or 0] for match in found]))
     # A few types are the data model of a small project, and a detail of a large one.
-    yield from _pointers("Typed models", "", schemas, fewest=5 if len(evidence.files) > 200 else 0)
+    yield from islice(_pointers("Typed models", "", schemas, fewest=5 if len(evidence.files) > 200 else 0), 2)
 
 
 _IN_STEP = "Keep it and the code in step."

@@ -20,7 +20,7 @@ PURPOSE = "What This Is"  # the overview's own heading, so that the entry fills 
 
 _NOT_A_PURPOSE = re.compile(
     r"(?i)\W*(?:note|warning|status|todo|see |please|this is a \S+ project bootstrapped|this template provides)"
-    r"|.*\b(?:sponsor|donat|discord|click here|table of contents|translations?\b|licensed under)|.*:$"
+    r"|.*\b(?:sponsor|donat|discord|click here|table of contents|translations?\b|licensed under)|.*:$|.* \| "
 )
 _INTRODUCTIONS = ("about", "overview", "introduction", "what", "description", "summary", "purpose")
 _HOW_TO = ("installation", "usage", "getting started", "quick start", "requirements")
@@ -72,7 +72,7 @@ def _opening(readme: str) -> Iterator[tuple[str, int]]:
             if topic.startswith(_HOW_TO) or not (is_title or topic.startswith(_INTRODUCTIONS)):
                 return
         elif token.map and (token.type == "html_block" or before.type == "paragraph_open"):
-            source = re.sub(r"(?s)<!--.*?-->|<h\d.*?</h\d>", "", token.content) if token.level < 3 else ""
+            source = re.sub(r"(?s)<!--.*?-->|<h\d.*?</h\d>|<table.*", "", token.content) if token.level < 3 else ""
             for text in filter(None, map(_plain, source.split("</p>"))):
                 yield text, token.map[0] + 1 + token.content.count("\n", 0, max(token.content.find(text[:12]), 0))
 
@@ -149,7 +149,10 @@ def _programs(evidence: Evidence, manifest: Manifest) -> Iterator[tuple[str, str
         programs = {item.get("name"): item.get("path") for item in programs if isinstance(item, dict)}
     for name, target in programs.items() if isinstance(programs, dict) else ():
         # One that is not in the repo is a build's output, and editing it would be a mistake.
-        if has(evidence.files, path := beside(manifest.folder, str(target).removeprefix("./"))):
+        # Cargo's default goes without saying.
+        if target != "src/main.rs" and has(
+            evidence.files, path := beside(manifest.folder, str(target).removeprefix("./"))
+        ):
             yield str(name), path, cite(manifest.path, manifest.text, str(target))
     if manifest.path.endswith("go.mod"):
         yield from _go_programs(evidence, manifest)

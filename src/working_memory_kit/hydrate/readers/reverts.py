@@ -14,13 +14,13 @@ _MOST = 8
 _OLDEST = 2000  # commits ago
 _REVERT = re.compile(r"""(?i)(?:revert(?:s|ed|ing)?|back(?:ed)? out|roll(?:ed)? ?back)(?:\([^)]*\))?!?:? +(.+)""")
 # "Roll back the row when a write fails" is a feature, and "revert to X" names what was kept.
-_NOT_AN_UNDOING = re.compile(r"(?i)\b(?:when|if|on (?:fail|err)\w*|back to|to (?:be|us\w+))\b|^to ")
+_NOT_AN_UNDOING = re.compile(r"(?i)\b(?:when|if|on (?:fail|err)\w*|back to|to (?:be|us\w+))\b|^(?:to|restore) ")
 # These undo a slip or a stopgap, or move a version, and teach nothing about the design.
 _ROUTINE = re.compile(
     r"(?i)\b(?:temporar\w+|for now|accident\w*|by mistake|mistakenly|wrong branch|another branch|separate PR|not ready"
     r"|premature\w*|hotfix|debug\w*|wip|typo|dead code|no longer (?:needed|necessary|required|using)"
     r"|superseded|finished|already (?:been )?(?:resolved|fixed)"
-    r"|investigat\w+|next release|somehow|re-?(?:land|apply|add|introduce)"
+    r"|investigat\w+|next release|somehow|will be fixed|another chance|re-?(?:land|apply|add|introduce)"
     r"|yet|until|later|revisit|blocking|testing)\b"
 )
 _CHORE = re.compile(
@@ -36,8 +36,10 @@ def _reverts(evidence: Evidence, _: list[str]) -> Iterator[Finding]:
         tried = headline(undone)
         if undone and tried.lower() not in newer and not _CHORE.search(undone):
             why = reason(commit)
-            # Without git's own wording, a "revert" may be any edit, so its message must name a harm.
-            if why and ('"' in commit.subject or weight(why)) and not _ROUTINE.search(f"{undone} {why}"):
+            # Most of what busy projects write under a revert is bookkeeping, so it must name a cause or a harm. So
+            # must one without git's own wording, which may be any edit.
+            telling = weight(why) or (evidence.young and '"' in commit.subject)
+            if why and telling and not _ROUTINE.search(f"{undone} {why}"):
                 found.append((commit, tried, why))
         again = re.sub(r'(?i)^re-?(?:apply|land):? +"?|"$', "", _undone(undone) or undone or commit.headline)
         newer.add(headline(again).lower())
