@@ -270,3 +270,15 @@ def test_a_team_skill_is_written_once_and_carried_to_each_client(installed):
 def test_a_bad_skill_name_is_refused(installed, name):
     assert name in installed.wmk("skill", "new", name, code=2).err
     assert not installed.exists(".wmk/skills")
+
+
+def test_kit_files_that_the_team_ignores_are_pointed_out_and_are_no_drift_in_a_clone(repo):
+    repo.write(".gitignore", ".claude/\n")
+    assert "Git ignores .claude/" in repo.wmk("init").err
+    repo.commit()
+    repo.git("clean", "-fdxq")
+
+    repo.wmk("init", "--check")
+
+    repo.git("rm", "-q", UNTOUCHED)
+    repo.wmk("init", "--check", code=1)

@@ -12,7 +12,8 @@ from working_memory_kit.edit.apply import apply
 from working_memory_kit.edit.plan import Plan
 from working_memory_kit.install import choices as saving
 from working_memory_kit.install import environment, instructions, setup
-from working_memory_kit.install.reconcile import drift, plan_install
+from working_memory_kit.install.reconcile import plan_install
+from working_memory_kit.install.sharing import drift, ignored
 from working_memory_kit.install.state import Run
 from working_memory_kit.install.survey import Survey
 from working_memory_kit.install.wanted import NO_COEXIST, Choices
@@ -60,6 +61,9 @@ def command(path: str | None, dry_run: bool, diff: bool, check: bool, as_json: b
     if asking and not fresh and not flags["overwrite_machinery"] and not _confirm_upgrade(planner(Plan(project))):
         return
     run = planner(Plan(project)) if preview else apply(project, planner)[1]
+    if unshared := ignored(run):
+        more = f" and {len(unshared) - 1} more of the kit's files" if unshared[1:] else ""
+        run.plan.notices.append(f"Git ignores {unshared[0]}{more}, so teammates must run `wmk init` for them.")
     if as_json:
         report.emit_report(run.plan, choices.folder, survey)
     elif diff:
@@ -69,7 +73,7 @@ def command(path: str | None, dry_run: bool, diff: bool, check: bool, as_json: b
     output.show_notices(run.plan)
     if not preview and environment.is_temporary():
         _offer_lasting_install(asking)
-    if check and drift(run):
+    if check and len(drift(run)) > len(unshared):
         complain("The install has drifted. Run `wmk init` and commit the result.")
         output.finish(1)
 

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
@@ -14,6 +15,7 @@ from working_memory_kit.project.text import read_bytes
 STAGED = ".wmk-tmp"
 _JOURNAL = "staged"  # lists the staged files, so that the run after a kill can clear them
 _ATTEMPTS = 3
+_PAUSES = (0.01, 0.05, 0.2, 0.5, 1) if os.name == "nt" else ()
 
 Result = TypeVar("Result")
 
@@ -124,12 +126,20 @@ def _back_up(plan: Plan, change: Change) -> None:
 
 def _swap(change: Change) -> Change:
     """Make a staged change, and return the change that takes it back."""
-    _require_unchanged(change)
     executable = os.access(change.file, os.X_OK)
-    if change.after is None:
-        os.remove(change.file)
-    else:
-        os.replace(staged_name(change.file), change.file)
+    # Windows refuses while any program has the file open, as a hook or a virus scanner does for a moment.
+    for pause in (*_PAUSES, None):
+        _require_unchanged(change)
+        try:
+            if change.after is None:
+                os.remove(change.file)
+            else:
+                os.replace(staged_name(change.file), change.file)
+            break
+        except PermissionError:
+            if pause is None:
+                raise
+            time.sleep(pause)
     return Change(change.path, change.file, change.after, change.before, executable)
 
 

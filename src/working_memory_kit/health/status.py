@@ -8,7 +8,8 @@ from typing import NamedTuple
 from working_memory_kit.edit.plan import SIDECAR, Plan
 from working_memory_kit.health.standing import Standing, standing
 from working_memory_kit.install import active, choices, instructions
-from working_memory_kit.install.reconcile import drift, plan_install
+from working_memory_kit.install.reconcile import plan_install
+from working_memory_kit.install.sharing import drift
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
 from working_memory_kit.project.settings import KEYS, Setting

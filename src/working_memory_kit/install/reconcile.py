@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from working_memory_kit.edit.apply import staged_name
-from working_memory_kit.edit.plan import Change, Plan
+from working_memory_kit.edit.plan import Plan
 from working_memory_kit.install import choices as saving
 from working_memory_kit.install import environment, kit, lock, machinery, merge_driver, merged, original, private, spans
 from working_memory_kit.install.state import Run
@@ -51,19 +51,6 @@ def plan_uninstall(plan: Plan) -> Run:
     if choices.private:
         private.reveal(plan)
     return run
-
-
-def drift(run: Run) -> list[Change]:
-    """Return the changes that teammates would see. A local file is never drift, nor is a new version number."""
-    unshared = [f"{run.folder}/activeContext.md"]
-    if run.locked.version and not run.locked.rival and _substance(run.locked) == _substance(run.next):
-        unshared += [LOCK, PRIVATE_LOCK]
-    return [change for change in run.plan.changes if not change.internal and change.path not in unshared]
-
-
-def _substance(locked: lock.Lock) -> object:
-    hashes = {key: record._replace(recipe="") for key, record in (locked.files | locked.spans).items()}
-    return hashes, locked.settings
 
 
 def _start(plan: Plan, path: str, folder: str, overwrite: bool) -> Run:
