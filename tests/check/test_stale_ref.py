@@ -396,3 +396,16 @@ def test_a_folder_that_comes_and_goes_is_not_stale_but_one_emptied_by_stages_is(
         code.commit()
 
     assert code.stale() == ["old/"]
+
+
+def test_a_skill_may_name_what_it_installs(code):
+    code.add("src/slack.py", "src/teams.py", "src/chat.py", "src/late.py")
+    steps = "Skip this if `src/slack.py` exists.\n\nCreate `src/teams.py`.\n\n```sh\ncp chat.py src/chat.py\n```\n"
+    code.write("skills/add/SKILL.md", steps + "Debug `src/slack.py`, `src/teams.py`, `src/chat.py` and `src/app.py`.\n")
+    code.commit()
+    code.git("rm", "-rq", "src")
+    code.git("commit", "-m", "Tidy", env={"GIT_COMMITTER_DATE": "2020-01-01T12:00:00"})
+    code.append("skills/add/SKILL.md", "Then see `src/late.py`.\n")
+    code.commit()
+
+    assert code.stale() == ["src/app.py"]

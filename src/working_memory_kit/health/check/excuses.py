@@ -1,8 +1,10 @@
 """The reasons for which a reference may rightly name a path that was removed. Each asks git once for all suspects."""
 
 import posixpath
+import re
 
 from working_memory_kit.health.check.fate import Fate, removal
+from working_memory_kit.health.check.references import Reference
 from working_memory_kit.health.check.scope import Scope
 from working_memory_kit.health.check.suspects import LIKELY, SURE, Suspect
 from working_memory_kit.health.check.wording import Wording
@@ -10,10 +12,11 @@ from working_memory_kit.health.check.wording import Wording
 _DAYS_TO_BREAK = 2  # by when code that needed a removed file would have been mended
 _LIVES = 5  # of a folder that is made and removed as a matter of course
 _COMMITS_ASKED = 30
+_WRITES = r"(?: >|\b(?:tee|touch|mkdir -p|(?:cp|mv)(?: -\w+)* +\S+)) +(?:\./)?(\S*[^\s/])"
 
 
 def unexcused(scope: Scope, suspects: list[Suspect]) -> list[Suspect]:
-    for excused in (_ignored, _claims_nothing, _has_new_base, _used_at_run_time, _comes_and_goes):
+    for excused in (_ignored, _made_by_skill, _claims_nothing, _has_new_base, _used_at_run_time, _comes_and_goes):
         if suspects:
             suspects = [one for one, excuse in zip(suspects, excused(scope, suspects), strict=True) if not excuse]
     return suspects
@@ -43,9 +46,18 @@ def _spellings(scope: Scope, suspect: Suspect) -> list[str]:
     return [path + slash for path in paths if not scope.living.is_within_file(path)]
 
 
+def _made_by_skill(scope: Scope, suspects: list[Suspect]) -> list[bool]:
+    """A skill that installs a file names it throughout, and the file is missing until the skill is used."""
+    in_skills = [one.reference for one in suspects if one.reference.document.kind == "skill"]
+    made = {(ref.document, ref.path) for ref in in_skills if _wording(ref).makes_it}
+    for document in {reference.document for reference in in_skills}:
+        made |= {(document, path) for _, line in document.code for path in re.findall(_WRITES, line[:500])}
+    return [(one.reference.document, one.reference.path) in made for one in suspects]
+
+
 def _claims_nothing(scope: Scope, suspects: list[Suspect]) -> list[bool]:
     """The text does not say that the path exists. In doubt, ask whether it was written while the path did."""
-    needed = [_evidence_needed(suspect) for suspect in suspects]
+    needed = [_evidence_needed(scope, suspect) for suspect in suspects]
     earlier = _earlier(scope, [suspect for suspect, words in zip(suspects, needed, strict=True) if words])
     return [
         words is None or (words != "" and not any(words in text for text in earlier[suspect]))
@@ -53,18 +65,20 @@ def _claims_nothing(scope: Scope, suspects: list[Suspect]) -> list[bool]:
     ]
 
 
-def _evidence_needed(suspect: Suspect) -> str | None:
+def _evidence_needed(scope: Scope, suspect: Suspect) -> str | None:
     """Return the words that the document must have held before the path went; "" for none, None if none would do."""
     reference = suspect.reference
     line = reference.document.lines[reference.line - 1]
     start, end = reference.column, reference.column + len(reference.written)
     vague = suspect.base is None or (reference.form == "code" and reference.lead == "./" and "/" not in reference.path)
-    wording = Wording(reference.document, reference.line, start, end)
+    wording = _wording(reference)
     if wording.calls_it_old or (vague and wording.shows_spelling):
         return None
     if wording.tells_history:
         return line.strip()
-    if suspect.fit == SURE or (suspect.fit == LIKELY and not wording.supposes):
+    # A skill written long afterwards speaks of what it will make, or of another project.
+    is_late = reference.document.kind == "skill" and not reference.followed and _is_settled(scope, suspect)
+    if not is_late and (suspect.fit == SURE or (suspect.fit == LIKELY and not wording.supposes)):
         return ""
     return line[max(0, start - 1) : end + 1]
 
@@ -88,10 +102,9 @@ def _used_at_run_time(scope: Scope, suspects: list[Suspect]) -> list[bool]:
 
     Projects often commit, for a while, the files that their own tool keeps in any user's repo.
     """
-    dates = {one.reference.path: removal(scope, one.gone[0]).date for one in suspects if _may_be_run_time(one)}
-    settled = scope.history.date_before_head(_DAYS_TO_BREAK) if any(dates.values()) else ""
-    used = scope.history.named_in_code([path for path, date in dates.items() if "" < date < settled])
-    return [suspect.reference.path in used and _may_be_run_time(suspect) for suspect in suspects]
+    names = {one: one.reference.path for one in suspects if _may_be_run_time(one) and _is_settled(scope, one)}
+    used = scope.history.named_in_code(sorted({*names.values()}))
+    return [names.get(suspect) in used for suspect in suspects]
 
 
 def _may_be_run_time(suspect: Suspect) -> bool:
@@ -110,6 +123,16 @@ def _comes_and_goes(scope: Scope, suspects: list[Suspect]) -> list[bool]:
     kept = scope.history.object_ids(asked, "tree")
     emptied = [folder for commit, folder in asked if (commit, folder) not in kept]
     return [emptied.count(suspect.gone[0]) >= _LIVES for suspect in suspects]
+
+
+def _wording(reference: Reference) -> Wording:
+    return Wording(reference.document, reference.line, reference.column, reference.column + len(reference.written))
+
+
+def _is_settled(scope: Scope, suspect: Suspect) -> bool:
+    """Whether work has gone on since the path went, for long enough to show anything that needed it."""
+    date = removal(scope, suspect.gone[0]).date
+    return bool(date) and scope.history.days_before_head(date) > _DAYS_TO_BREAK
 
 
 def _earlier(scope: Scope, suspects: list[Suspect]) -> dict[Suspect, list[str]]:

@@ -107,10 +107,17 @@ class History:
         output = names and self.ask("check-ignore", "--no-index", "-z", "--stdin", stdin=names)
         return {name[2:] for name in (output or "").split("\0") if name}
 
-    def date_before_head(self, days: int) -> str:
-        from datetime import date, timedelta
+    def days_before_head(self, date: str) -> int:
+        import datetime
 
-        return next((str(date.fromisoformat(head.date) - timedelta(days)) for head, _ in self.log("-1")), "")
+        try:
+            return (datetime.date.fromisoformat(self._head_date) - datetime.date.fromisoformat(date)).days
+        except ValueError:  # Git takes any number for a date.
+            return 0
+
+    @cached_property
+    def _head_date(self) -> str:
+        return next((head.date for head, _ in self.log("-1")), "")
 
     def named_in_code(self, names: list[str]) -> set[str]:
         """Return those of the names that some tracked source file holds."""

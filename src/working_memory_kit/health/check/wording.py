@@ -11,7 +11,7 @@ _NOUN = r"(?:(?:the|an?|old|file|folder|directory|module|script|target|in|at|und
 _LISTED = r"[\[*_(]*(?:·+(?:, | and | or |, and |, or | / ))*$"
 # Right beside the reference, these leave no doubt.
 _OLD_BEFORE = (
-    rf"\b(?:(?:{_GONE}|ported|moving|migrating|migration|away|out) (?:\w+ )?(?:from|of)"
+    rf"\b(?:(?:{_GONE}|ported|refactored|moving|migrating|migration|away|out) (?:\w+ )?(?:from|of)"
     r"|formerly(?: \w+)?|previously(?: \w+)?|originally(?: \w+)?|used to(?: \w+){1,2}|no longer(?: \w+)?|there is no"
     r"|(?:commit|tag|revision|history) (?:\w+ ){0,3}(?:contains?|has|had|of|for)"
     r"|(?:the|our) (?:former|previous|deleted|removed)|replaces|replaced|supersedes|removed|deleted|renamed|moved"
@@ -37,6 +37,8 @@ _UNREAL = (
     r"|if ·+ exists|will\b|planned\b|todo\b|create[sd]?\b|generate[sd]?\b|writ(?:es|ten)\b|outputs?\b|saved?\b"
     r"|not?\b|never\b|don.t\b|should\b|(?:put|place|store) )"
 )
+_MAKES = rf"\b(?:create|write|generate|check (?:if|whether)) {_NOUN}{_LISTED}"
+_MADE = r"^[^:;]{0,120}\bexists?\b"
 _OPENS_BLOCK = r"\s*(?:$|[-*+] |\d+[.)] |#|\||```|~~~|\*\*[^*]+:)"
 _REACH = 300  # characters to each side
 _LEAD_REACH = 40  # lines
@@ -74,6 +76,11 @@ class Wording:
     def shows_spelling(self) -> bool:
         """Whether it is a sample of how to write names."""
         return bool(re.search(_SPELLING, self._before))
+
+    @property
+    def makes_it(self) -> bool:
+        """Whether it says to make the path, or to see if it has been made."""
+        return bool(re.search(_MAKES, self._before) or re.search(_MADE, self._after))
 
     @property
     def supposes(self) -> bool:
