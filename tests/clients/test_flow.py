@@ -91,6 +91,24 @@ def test_a_read_only_step_cannot_write_and_its_prompt_attaches_no_file(installed
 
 
 @each_agent
+def test_a_chat_drives_a_flow_but_cannot_approve(repo, probe, agent):
+    repo.wmk("init")
+    repo.wmk("pack", "add", "way")
+    script = [
+        {"shell": "scripts/wmk flow next way:init"},
+        {"shell": """echo '{"outcome": "fail"}' | scripts/wmk flow submit way-init.2 --result -"""},
+        {"shell": "scripts/wmk flow approve commit -y"},
+    ]
+
+    report = probe(agent, repo, script=[step | {"input_tokens": 1000} for step in script])
+
+    assert "attempt 2 of 3" in report.last
+    assert "A gate is for a person" in report.last
+    tokens = repo.wmk("flow", "status", "--json").json["tokens"]["purpose"]["generate"]["input"]
+    assert tokens in ((1000, 2000) if agent in ("claude", "codex") else ("unknown",))
+
+
+@each_agent
 def test_a_real_429_is_waited_out_twice_and_then_exits_6(installed, probe, agent, tmp_path):
     installed.write(".gemini/settings.json", json.dumps({"general": {"maxAttempts": 1}}))
     add_pack(installed, PACK)

@@ -8,7 +8,6 @@ from working_memory_kit.edit.apply import apply
 from working_memory_kit.flow import process, replies
 from working_memory_kit.flow.board import Board
 from working_memory_kit.flow.events import Event
-from working_memory_kit.flow.pack import Step
 from working_memory_kit.flow.world import Place, World, within
 from working_memory_kit.install.manifest import Table
 from working_memory_kit.project.errors import Refused
@@ -110,7 +109,7 @@ def _allowed(world: World, place: Place, paths: list[str]) -> list[str]:
     outputs = world.paths(place.step.output, place)
     outputs += [project.relative(project.real(output)) for output in outputs]
     # A person may add a note, stop the work or move a task at any time.
-    free = [project.memory_dir, world.stop_file, *(world.path(step.board) for step in _board_steps(world))]
+    free = [project.memory_dir, world.stop_file, *(world.path(step.board) for step in world.board_steps())]
     free += [world.dir] * (access != "read")
     return [
         path
@@ -130,7 +129,3 @@ def _restore_task(world: World, place: Place) -> list[str]:
         return []
     apply(world.project, lambda plan: board.plan_move(plan, place.task, progress.column))
     return ["The task's file was moved, and has been put back. Only the engine moves tasks."]
-
-
-def _board_steps(world: World) -> list[Step]:
-    return [step for step, _ in world.pack.descend(world.flow.steps) if step.board]

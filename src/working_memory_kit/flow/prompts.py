@@ -138,6 +138,6 @@ def _quoted(tag: str, text: str | None, path: str = "") -> str:
     """Wrap a text so that nothing in it can pass for the end of the quotation."""
     opening = f"{tag} path={json.dumps(path, ensure_ascii=False)}" if path else tag
     if text is None:
-        return f"<{opening}>Too large to include here: read it.</{tag}>"
+        return f"<{opening}>Too large to include here. Search it, or read the parts that you need.</{tag}>"
     body = re.sub(rf"(?i)</(?={tag})", r"<\\/", text.strip("\n"))
     return f"<{opening}>\n{body}\n</{tag}>"

@@ -29,6 +29,7 @@ _SHAPE = {
     "usage": _USAGE,
     "rate_limit!": str,
     "signed_out": str,
+    "mentions": str,
     "transcript": {"session!": str, "home!": [str], "files!": [str], "unique": str, "usage!": _USAGE},
 }
 
@@ -90,7 +91,7 @@ class Runner:
             usage_file = os.path.join(scratch, "usage.json")
             git_dir = repository.common_dir if (repository := git.locate(folder)) else folder
             argv = [{"{usage_file}": usage_file, "{git_dir}": git_dir}.get(word, word) for word in self.argv(job)]
-            done = process.run(argv, folder, stdin=prompt, timeout=job.timeout, env=env)
+            done = process.run(argv, folder, stdin=self._without_mentions(prompt), timeout=job.timeout, env=env)
             reported = (read_bytes(usage_file, usage_file) or b"").decode(errors="replace")
         objects = [*objects_in(done.out), *objects_in(reported)]
         if done.code and (complaint := replies.last_object(done.err)):
@@ -109,6 +110,13 @@ class Runner:
                 f"{self.name} is not signed in: {' '.join(error.split())[:200]} Sign in, then run this again."
             )
         return Answer(text, error, limited, usage_in(objects, self._table.get("usage", {})))
+
+    def _without_mentions(self, prompt: str) -> str:
+        """Some clients attach the file that `@path` names, and a prompt quotes text that anyone may have written."""
+        escaped, count = re.subn(self._table.get("mentions", "(?!)"), r"\\@", prompt)
+        return (
+            "Below, a backslash has been put before some at signs. The real text has none.\n\n" * bool(count) + escaped
+        )
 
 
 def objects_in(text: str) -> Iterator[Table]:

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections.abc import Iterator
 
 from working_memory_kit.flow import session
 from working_memory_kit.flow.board import Board
@@ -29,16 +30,13 @@ def report(project: Project, feature: str) -> Table:
     walk = Walk(world)
     action = walk.next_action()
     status, command = _standing(world, action)
-    steps = list(world.pack.descend(world.flow.steps))
-    names = [step.name for step, _ in steps]
-    ahead = names[names.index(action.place.step.name) + 1 :] if action else []
     return {
         "status": status,
         **{key: world.plain[key] for key in ("pack", "flow", "feature", "dir")},
         "step": action and action.place.label,
         "check": action and {"sense": "sensors", "judge": action.data.get("rubric")}.get(action.kind),
-        "stages": [_stage(world, walk, action, step, depth, step.name in ahead) for step, depth in steps],
-        "boards": {step.name: _columns(Board(world, step)) for step, _ in steps if step.board},
+        "stages": list(_stages(world, walk, action)),
+        "boards": {step.name: _columns(Board(world, step)) for step in world.board_steps()},
         "tokens": _tokens(journal.state),
         "next": command,
     }
@@ -48,7 +46,11 @@ def line(found: Table) -> str:
     """Return a report as one line, for a status bar."""
     if found["status"] in ("idle", "done"):
         return "wmk: idle"
-    passed = [stage["step"] for stage in found["stages"] if stage["status"] == "passed"]
+    here = max(
+        (at for at, stage in enumerate(found["stages"]) if stage["status"] in ("current", "blocked")), default=None
+    )
+    behind = found["stages"][:here]
+    passed = [stage["step"] for stage in behind if (stage["kind"], stage["status"]) == ("agent", "passed")]
     current = " ".join(filter(None, (found["step"], found["check"] and f"[{found['check']}]")))
     parts = [found["feature"], *(f"passed {name}" for name in passed[-1:]), f"{found['status']} {current}".strip()]
     return " | ".join([*parts, *([f"next: {found['next']}"] if found["next"] else [])])
@@ -73,31 +75,39 @@ def _standing(world: World, action: Action | None) -> tuple[str, str | None]:
     return "waiting" if limited else _STATES.get(action.kind, "active"), "wmk flow next"
 
 
-def _stage(world: World, walk: Walk, action: Action | None, step: Step, depth: int, ahead: bool) -> Table:
-    state = world.state
-    # What a board's step did for the last task says nothing of this one.
-    record = Record() if step.at and ahead else state.record(state.latest.get(step.name, ("", "")))
-    result = walk.results.get(step.name) or record.result or NO_RESULT
-    if action and any(inner.name == action.place.step.name for inner, _ in world.pack.descend([step.name])):
-        status = "blocked" if action.kind in ("stuck", "stall") else "current"
-    elif result["skipped"] or (step.name not in walk.completed and _ruled_out(world, step)):
-        status = "skipped"
-    elif step.kind in ("group", "each"):
-        status = "passed" if step.name in walk.completed else "pending"
-    else:
-        status = record.status if record.status in ("passed", "failed") else "pending"
-    return {
-        "step": step.name,
-        "kind": step.kind,
-        "depth": depth,
-        "status": status,
-        "attempts": max(result["attempts"], record.failures + (record.status == "working")),
-        "score": result["score"],
-        "checks": record.checks or [],
-        "evals": [{key: verdict[key] for key in ("rubric", "ok", "score")} for verdict in record.verdicts],
-        "guides": record.guides,
-        "findings": list(record.findings),
-    }
+def _stages(world: World, walk: Walk, action: Action | None) -> Iterator[Table]:
+    """A step may stand in several places of a flow, so each is told by its trail."""
+    state, skipped, ahead = world.state, set(walk.skipped), False
+    trail: tuple[str, ...] = ()
+    for step, depth in world.pack.descend(world.flow.steps):
+        trail = (*trail[:depth], step.name)
+        if trail[:-1] in skipped or (ahead and _ruled_out(world, step)):
+            skipped.add(trail)
+        # What a board's step did for the last task says nothing of this one.
+        blank = trail in skipped or (ahead and step.at)
+        record = Record() if blank else state.record(state.latest.get(step.name, ("", "")))
+        if action and walk.trail[: depth + 1] == trail:
+            status = "blocked" if action.kind in ("stuck", "stall") else "current"
+        elif trail in skipped:
+            status = "skipped"
+        elif step.kind in ("group", "each"):
+            status = "pending" if ahead else "passed"
+        else:
+            status = record.status if record.status in ("passed", "failed") else "pending"
+        ahead = ahead or trail == walk.trail
+        result = record.result or NO_RESULT
+        yield {
+            "step": step.name,
+            "kind": step.kind,
+            "depth": depth,
+            "status": status,
+            "attempts": max(result["attempts"], record.failures + (record.status == "working")),
+            "score": result["score"],
+            "checks": record.checks or [],
+            "evals": [{key: verdict[key] for key in ("rubric", "ok", "score")} for verdict in record.verdicts],
+            "guides": record.guides,
+            "findings": list(record.findings),
+        }
 
 
 def _ruled_out(world: World, step: Step) -> bool:

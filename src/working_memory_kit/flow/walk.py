@@ -31,7 +31,8 @@ class Walk:
     def __init__(self, world: World) -> None:
         self._world, self._state = world, world.state
         self.results: dict[str, Table] = {}  # of the steps that it passed over
-        self.completed: set[str] = set()
+        self.trail: tuple[str, ...] = ()  # the step that it stopped at, after those that hold it
+        self.skipped: set[tuple[str, ...]] = set()  # trails
         # An attempt's half-made changes must not reopen the steps before it. Nor must a person's other work,
         # while a loop waits for days.
         self._frozen = bool(self._state.busy or self._state.settled)
@@ -45,7 +46,6 @@ class Walk:
         for name in steps:
             if action := self._step(self._place(name, item, names)):
                 return action
-            self.completed.add(name)
         return None
 
     def _place(self, name: str, item: str, names: Table) -> Place:
@@ -53,12 +53,20 @@ class Walk:
         return Place(step, f"{item}@{self._state.runs}" if step.always else item, names)
 
     def _step(self, place: Place) -> Action | None:
+        self.trail += (place.step.name,)
+        if not (action := self._visit(place)):
+            self.trail = self.trail[:-1]
+        return action
+
+    def _visit(self, place: Place) -> Action | None:
         step, record = place.step, self._world.record(place)
         # A condition such as "the file is missing" stops holding once the step is under way.
         if step.when and record.status != "working" and not self._world.holds(step.when, place):
+            self.skipped.add(self.trail)
             for skipped, _ in self._world.pack.descend([step.name]):
                 self._publish(skipped.name, place, {**NO_RESULT, "skipped": True})
             return None
+        self.skipped.discard(self.trail)
         if step.kind == "group":
             return self._sequence(step.steps, place.item, place.names)
         if step.kind == "each":

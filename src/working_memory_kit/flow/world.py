@@ -94,6 +94,9 @@ class World:
         progress = self.state.tasks.get(place.task)
         return progress.tried if progress else list(self.record(place).tried)
 
+    def board_steps(self) -> list[Step]:
+        return [step for step, _ in self.pack.descend(self.flow.steps) if step.board]
+
     def render(self, source: str, place: Place) -> str:
         return self.templates.render(source, place.names)
 
