@@ -14,6 +14,7 @@ from support import CHECKOUT, Repo
 
 PASS = json.dumps({"outcome": "pass", "note": "Done."})
 WEAK = document("prd").replace("exceed 80 a month after 8 weeks", "stay high")
+IDEA = "Take $5 off, as `touch owned` does"
 PORT = 8090  # on the probe's own network
 
 
@@ -103,6 +104,20 @@ def test_the_golden_path_unattended_sends_back_a_weak_prd_and_waits_for_a_person
     assert not any(confluence_support.TOKEN.encode() in data for data in kept)
 
 
+@pytest.mark.parametrize("agent", ["codex", "copilot", "gemini"])
+def test_each_other_runner_can_commit_in_the_dev_stage(probe, shop, agent):
+    give(shop, "plan")
+    work = "echo '# Discounts' | tee -a cart.py test_cart.py && git commit -qm 'feat: discounts' cart.py test_cart.py"
+    fill_in = f"git rev-parse --short HEAD | xargs -I ID sed -i s/0000000/ID/ {DIR}/dev.md"
+    script = [{"shell": work}, write("dev"), {"shell": fill_in}, *says(PASS, verdict("dev"))]
+    command = ["sh", "-c", f"wmk trust -y && wmk harness sse-dev {FEATURE} --agent {agent}"]
+
+    report = probe(agent, shop, "", script=script, command=command, timeout=300)
+
+    assert report.exit == 0, report.stdout + report.stderr
+    assert shop.git("log", "--format=%s", f"main..feat/{FEATURE}") == "feat: discounts\n"
+
+
 def rehearse(shop, tmp_path):
     """A script cannot read its tickets, so learn their numbers on a copy."""
     twin = Repo(tmp_path / "twin", tmp_path / "twin-home")
@@ -126,10 +141,11 @@ def test_a_chat_in_each_client_finds_the_skill_mends_a_weak_prd_and_cannot_appro
             {"shell": f"scripts/wmk flow submit {FEATURE}.{number} --result {file}"},
         ]
 
-    start = f"scripts/wmk flow next harness:product-manager-prd {FEATURE}"
+    start = f"scripts/wmk flow next harness:product-manager-prd {FEATURE} --request - <<'EOF'\n{IDEA}\nEOF"
     mend = rewrite("prd") if client == "claude" else [{"shell": f"sed -i 's/stay high/exceed 80/' {DIR}/prd.md"}]
     script = [{"shell": start}, write("prd", WEAK), *submit(first, PASS), *mend, *submit(second, PASS)]
-    script += [*submit(judged, verdict("prd")), {"shell": "scripts/wmk flow next harness:sse-sdd"}]
+    # Codex's sandbox would refuse a new branch, since `.git` is read-only there.
+    script += [*submit(judged, verdict("prd")), {"shell": "scripts/wmk flow next harness:sse-sdd --branch main"}]
     script += [{"shell": "scripts/wmk flow approve commands -y"}]
     # Claude Code gets no leave but the pack's own permissions.
     command = ["claude", "-p", "--permission-mode", "default"] if client == "claude" else []
@@ -137,6 +153,7 @@ def test_a_chat_in_each_client_finds_the_skill_mends_a_weak_prd_and_cannot_appro
     report = probe(client, shop, "Write a PRD", script=script, command=command, timeout=300)
 
     assert report.first.count("product-manager-prd") > report.first.count("`product-manager-prd`") == 1  # skill, route
+    assert f"<request>\n{IDEA}" in report.last.replace("\\n", "\n") and not shop.exists("owned")
     assert "kill criteria with a number" in report.last
     status = shop.wmk("flow", "status", "--json").json
     assert (status["status"], status["step"]) == ("human", "commands"), report.last

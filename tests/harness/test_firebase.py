@@ -35,7 +35,7 @@ def test_preview_then_live_make_one_project_and_record_both_addresses(repo, fire
     preview = tool(repo, "preview", f"--digest={site['digest']}").json["url"]
     live = tool(repo, "live", f"--digest={site['digest']}").json["url"]
 
-    assert commands(firebase) == ["projects:create", "hosting:channel:deploy", "deploy"]
+    assert commands(firebase) == ["projects:create", "hosting:sites:create", "hosting:channel:deploy", "deploy"]
     assert any("--expires=7d" in argv for argv in firebase["calls"])
     assert f"- Preview: {preview} (until 2030-01-08)\n- Live: {live}\n" in repo.read("deploy.md")
     assert json.loads(repo.read(".firebaserc")) == {"projects": {"default": site["project"]}}
@@ -47,7 +47,7 @@ def test_lost_replies_repeat_nothing_and_leave_no_debug_log(repo, firebase):
         assert "socket hang up" in tool(repo, action, code=1).err
         assert tool(repo, action).json["uploaded"] is False
 
-    assert commands(firebase) == ["projects:create", "hosting:channel:deploy", "deploy"]
+    assert commands(firebase) == ["projects:create", "hosting:sites:create", "hosting:channel:deploy", "deploy"]
     assert "firebase-debug.log" not in repo.git("status", "--porcelain", "-uall")
 
 

@@ -71,7 +71,7 @@ def test_firebase_knows_every_option_that_we_use(repo):
         return set(repo.run(real, *command, "--help", env={"CI": "true", "NO_UPDATE_NOTIFIER": "1"}).out.split())
 
     everywhere, used = help_of(), {argv[0]: options(argv) for argv in firebase["calls"]}
-    assert len(used) == 5
+    assert len(used) == 7
     for command, passed in used.items():
         known = help_of(command)
         assert command in known

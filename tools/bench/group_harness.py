@@ -12,7 +12,7 @@ GUIDES = ".wmk/packs/harness/guides/conventions"
 
 def run(bench: Bench, sizes: list[str]) -> None:
     for size in sizes:
-        repo, rounds = _feature_branch(bench, size), 7 if size in ("tiny", "usual") else 2
+        repo, rounds = _feature_branch(bench, size), 5 if size in ("tiny", "usual") else 2
         tools = {
             "run test": ["run", "test", "--", "true"],
             "run test, detected": ["run", "test", "--dry-run"],

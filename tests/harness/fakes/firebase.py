@@ -29,9 +29,16 @@ def answer():
     if argv[0] == "projects:list":
         return [{"projectId": name} for name in projects]
     if argv[0] == "projects:create":
-        projects[argv[1]] = {}
+        projects[argv[1]], state["siteless"] = {}, True
         return {"projectId": argv[1]}
     project = options["--project"]
+    if argv[0] == "hosting:sites:create":
+        state["siteless"] = False
+        return {"name": f"projects/{project}/sites/{argv[1]}"}
+    if argv[0] == "hosting:sites:list":
+        return {"sites": [] if state.get("siteless") else [{"name": f"projects/{project}/sites/{project}"}]}
+    if state.get("siteless"):
+        raise OSError("Could not determine the default site for the project.")
     if argv[0] == "hosting:channel:list":
         return {"channels": list(projects[project].values())}
     if argv[0] == "hosting:channel:deploy":

@@ -25,10 +25,13 @@ def list_projects(project: Project) -> list[str]:
 
 
 def deploy_preview(project: Project, site: Site, record_in: str) -> Deployed:
-    """Put the site on a channel named after its version, for 7 days. The project is created if it is not there."""
+    """Put the site on a channel named after its version, for 7 days. A missing project or first site is created."""
     if site.project not in list_projects(project):
         _firebase(project, "projects:create", site.project)
     apply(project, lambda plan: _plan_config(plan, site))
+    # A new project may have no site yet, and without a terminal the CLI does not offer to make one.
+    if not _firebase(project, "hosting:sites:list", *_target(site))["sites"]:
+        _firebase(project, "hosting:sites:create", site.site or site.project, *_target(site))
     name = f"preview-{site.digest[:8]}"
     channel = _channel(project, site, name)
     uploaded = "release" not in channel
