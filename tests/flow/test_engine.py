@@ -185,7 +185,7 @@ def test_next_repeats_its_ticket_and_submit_takes_only_that(installed):
         ('{"outcome": "pass", "decisions": [{"body": "x"}]}', "decisions[0].title is missing"),
     ]:
         assert named in installed.wmk(*submit, stdin=text, code=2).err
-    assert "attempt 2 of 3" in installed.wmk(*submit, stdin='{"outcome": "pass"}'.encode("utf-16")).out
+    assert "attempt 2 of 3" in installed.wmk(*submit, stdin='{"outcome": "PASS"}'.encode("utf-16")).out
     assert "not the open one" in installed.wmk(*submit, stdin='{"outcome": "pass"}', code=2).err
 
 

@@ -35,9 +35,9 @@ def test_a_task_that_fails_validation_goes_back_with_the_findings(way, builder, 
 
 def test_triage_picks_only_among_tasks_whose_prerequisites_are_done(way, builder):
     tasks = {
-        "01_a/01_x": task("X", "02_b/01_z"),
+        "01_a/01_x": task("X", "02_b/01_c#"),
         "01_a/02_y": task("Y"),
-        "02_b/01_z": task("Z"),
+        "02_b/01_c#": task("Z"),
         "02_b/02_w": task("W"),
     }
     lay_plan(way, tasks)
@@ -45,7 +45,7 @@ def test_triage_picks_only_among_tasks_whose_prerequisites_are_done(way, builder
 
     way.wmk(*DO)
 
-    assert [name for name, to in moves(way) if to == "doing"] == ["02_b/02_w", "01_a/02_y", "02_b/01_z", "01_a/01_x"]
+    assert [name for name, to in moves(way) if to == "doing"] == ["02_b/02_w", "01_a/02_y", "02_b/01_c#", "01_a/01_x"]
     assert "`01_a/01_x`" not in builder.prompts("triage")[0]
     assert "01_core/README" not in board(way)
 

@@ -178,3 +178,22 @@ def test_a_flow_does_not_go_on_while_another_branch_is_checked_out(way, builder)
     way.wmk("way", "plan", STORY)
 
     assert way.git("log", "--format=%s", "main") == "Start\n"
+
+
+@pytest.mark.parametrize("options", [[], ["--local"]], ids=["shared", "private"])
+def test_a_project_in_a_subfolder_of_its_repo_touches_nothing_beside_it(repo, options):
+    inner = Repo(repo.root / "apps/web", repo.home)
+    inner.write("README.md", f"# Greeter\n\n{PURPOSE}")
+    inner.wmk("init", ".", *options)
+    inner.wmk("pack", "add", "way")
+    repo.commit("Start")
+    repo.write("apps/api/mine.py", "")
+    agent = good_agent(inner)
+    agent.on(f"validate {SECOND}", reply("blocked", note="Too loud."))
+
+    inner.wmk("way", "pdc", STORY, *REQUEST, code=4)
+
+    assert board(inner) == {FIRST: "done", SECOND: "blocked"}
+    assert "apps/web/greet.py" in repo.git("show", "--name-only")
+    assert "apps/web/shout.py" in repo.git("stash", "show", "--include-untracked")
+    assert "?? apps/api/" in repo.git("status", "--short")

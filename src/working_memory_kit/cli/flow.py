@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ from working_memory_kit.project.text import decode, read_bytes
 
 if TYPE_CHECKING:
     from working_memory_kit.flow.drivers import Driver
+    from working_memory_kit.flow.runners import Runner
 
 _PASS_FLAGS = {"ignore_unknown_options": True}
 _COLORS = {"done": "green", "failed": "red", "blocked": "red"}
@@ -40,7 +42,7 @@ def command() -> None:
 @_set
 @_fresh_agent
 @json_option
-def next_(words: tuple[str, ...], request: str, settings: tuple[str, ...], agent: str, as_json: bool) -> None:
+def next_(words: tuple[str, ...], request: str, settings: tuple[str, ...], agent: str | None, as_json: bool) -> None:
     """Run the engine's own steps, then print the next ticket for the agent in this chat."""
     from working_memory_kit.flow.arguments import parse
 
@@ -49,7 +51,7 @@ def next_(words: tuple[str, ...], request: str, settings: tuple[str, ...], agent
     if target.action == "reset":
         _reset(target.feature, "", False, as_json)
     else:
-        _conclude(_driver(project, agent).next(target.feature, target.start), as_json)
+        _conclude(_chat_driver(project, agent).next(target.feature, target.start), as_json)
 
 
 @command.command()
@@ -57,7 +59,7 @@ def next_(words: tuple[str, ...], request: str, settings: tuple[str, ...], agent
 @click.option("--result", required=True, metavar="FILE", help="The JSON that the ticket asks for; - reads stdin.")
 @_fresh_agent
 @json_option
-def submit(ticket: str, result: str, agent: str, as_json: bool) -> None:
+def submit(ticket: str, result: str, agent: str | None, as_json: bool) -> None:
     """Hand in a ticket: the work is checked, and the next ticket printed."""
     project = root.require()
     # A ticket names its result file from the root, and this may be a subfolder.
@@ -65,7 +67,7 @@ def submit(ticket: str, result: str, agent: str, as_json: bool) -> None:
     if (data := sys.stdin.buffer.read() if result == "-" else read_bytes(file, result)) is None:
         raise Refused(f"{result} does not exist. Write the ticket's JSON result there.")
     own_file = project.relative(os.path.realpath(file))
-    _conclude(_driver(project, agent).submit(ticket, decode(data, result).content, result, own_file), as_json)
+    _conclude(_chat_driver(project, agent).submit(ticket, decode(data, result).content, result, own_file), as_json)
 
 
 @command.command(context_settings=_PASS_FLAGS)
@@ -78,11 +80,8 @@ def submit(ticket: str, result: str, agent: str, as_json: bool) -> None:
 @json_option
 def run(words: tuple[str, ...], request: str, settings: tuple[str, ...], as_json: bool, **agent: Any) -> None:
     """Run a flow unattended, with one agent process for each step. Short form: wmk PACK FLOW FEATURE."""
-    import signal
-
     from working_memory_kit.cli.flow_view import progress
     from working_memory_kit.flow.arguments import parse
-    from working_memory_kit.flow.drivers import Driver
     from working_memory_kit.flow.runners import Runner
 
     project = root.require()
@@ -91,11 +90,8 @@ def run(words: tuple[str, ...], request: str, settings: tuple[str, ...], as_json
         _reset(target.feature, "", False, as_json)
         return
     runner = Runner(agent.pop("agent"), **agent)
-    for name in ("SIGTERM", "SIGHUP"):  # These too must end the agent, which has a session of its own.
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), signal.default_int_handler)
     with progress(plain=as_json or not fancy(), to_stderr=as_json) as view:
-        report = Driver(project, view.say, runner).run(target.feature, target.start, view.ask)
+        report = _driver(project, view.say, runner).run(target.feature, target.start, view.ask)
     _conclude(report, as_json)
 
 
@@ -187,14 +183,23 @@ def alias(name: str) -> click.Command | None:
     return short_form
 
 
-def _driver(project: root.Project, agent: str) -> "Driver":
-    from working_memory_kit.flow.drivers import Driver
-
+def _chat_driver(project: root.Project, agent: str | None) -> "Driver":
     if not agent:
-        return Driver(project, complain)
+        return _driver(project, complain, None)
     from working_memory_kit.flow.runners import Runner
 
-    return Driver(project, complain, Runner(agent))
+    return _driver(project, complain, Runner(agent))
+
+
+def _driver(project: root.Project, tell: Callable[[str], None], runner: "Runner | None") -> "Driver":
+    import signal
+
+    from working_memory_kit.flow.drivers import Driver
+
+    for name in ("SIGTERM", "SIGHUP"):  # These too must end a step's process, which has a session of its own.
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:  # as under nohup
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    return Driver(project, tell, runner)
 
 
 def _text(given: str) -> str:

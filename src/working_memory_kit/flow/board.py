@@ -26,7 +26,7 @@ def task_id(path: str) -> str:
 
 
 def is_task(path: str) -> bool:
-    return path.endswith(".md") and not path.lower().endswith("/readme.md") and "#" not in task_id(path)
+    return path.endswith(".md") and not path.lower().endswith("/readme.md")
 
 
 def prerequisites(task: str, text: str, known: Container[str]) -> list[str]:
@@ -34,10 +34,10 @@ def prerequisites(task: str, text: str, known: Container[str]) -> list[str]:
     from working_memory_kit.flow import document
 
     found = []
-    for word in re.findall(r"[\w./-]+", document.section(text, "Prerequisites") or ""):
-        named = task_id(word.rstrip(".").removeprefix("./"))
+    for word in re.findall(r"[\w./#+-]+", document.section(text, "Prerequisites") or ""):
+        named = task_id(word.rstrip(".").partition(".md#")[0].removeprefix("./"))
         named = named if "/" in named else f"{task.partition('/')[0]}/{named}"
-        if named in known or re.fullmatch(r"[^/]+/\d\d+_[^\W\d][\w-]*", named):
+        if named in known or re.fullmatch(r"[^/]+/\d\d+_[^\W\d][\w#+-]*", named):
             found.append(named)
     return list(dict.fromkeys(found))
 

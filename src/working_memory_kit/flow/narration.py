@@ -10,7 +10,7 @@ from working_memory_kit.project.text import printable
 
 def lines_for(event: Event, world: World) -> list[str]:
     data, kind = event["data"], event["type"]
-    task = event["item"].partition("#")[0] if world.state.task_of(event["item"]) else ""
+    task = progress.task if (progress := world.state.task_of(event["item"])) else ""
     step = f"{event['step']} {task}".strip()
     findings = [f"  {line}" for finding in data.get("findings", []) for line in finding.splitlines()[:12]]
     if kind == "started" and (data["ticket"] or world.pack.steps[event["step"]].kind == "command"):

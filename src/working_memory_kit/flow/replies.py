@@ -40,5 +40,7 @@ def read_result(text: str) -> Table:
     """Return an author's result, or raise Malformed. Unknown keys and nulls are dropped."""
     given = require_object(text)
     result = {key: given[key] for key in (key.rstrip("!") for key in _RESULT) if given.get(key) is not None}
+    if isinstance(outcome := result.get("outcome"), str):
+        result["outcome"] = outcome.strip().lower()
     require(result, _RESULT, "")
     return result

@@ -62,8 +62,8 @@ NO_RESULT: Table = {
 class Progress:
     """One task of a board, since it last left `todo`."""
 
-    def __init__(self, board: str, head: str) -> None:
-        self.board, self.head = board, head
+    def __init__(self, board: str, task: str, head: str) -> None:
+        self.board, self.task, self.head = board, task, head
         self.column = ""
         self.visit = ""  # the item under which its steps are recorded while it stays in this column
         self.tried: list[Table] = []
@@ -101,7 +101,7 @@ class State:
         return self.records.get(key) or Record()
 
     def task_of(self, item: str) -> Progress | None:
-        return self.tasks.get(item.partition("#")[0])
+        return self.tasks.get(item) or self.tasks.get(item.rpartition("#")[0])
 
     def attempt(self, key: Key) -> int:
         """Return the number of the attempt that is due. On a board, all of a task's steps share the count."""
@@ -217,7 +217,7 @@ class State:
 
     def _moved(self, event: Event, data: Table) -> None:
         if "head" in data:
-            self.tasks[event["item"]] = Progress(event["step"], data["head"])
+            self.tasks[event["item"]] = Progress(event["step"], event["item"], data["head"])
             self.baseline = self.baseline or {"head": data["head"], "tree": data["head"]}
         progress, self.moves, self.moving = self.tasks[event["item"]], self.moves + 1, event
         self.busy = self.ticket = None

@@ -16,7 +16,7 @@ from working_memory_kit.flow.templating import Templates
 from working_memory_kit.flow.tree import Tree
 from working_memory_kit.install.manifest import Table
 from working_memory_kit.project.errors import Refused
-from working_memory_kit.project.text import digest, read_bytes, to_lf
+from working_memory_kit.project.text import decode, digest, read_bytes, to_lf
 
 _PLAIN = ("pack", "flow", "feature", "dir", "memory_dir", "request", "today", "stamp", "baseline")
 _READERS = ("exists", "read", "json", "glob", "section", "headings", "findall", "pack_files", "pack_text")
@@ -63,8 +63,9 @@ class World:
         self.refresh()
 
     def refresh(self) -> None:
-        """Forget what git said, since something may have changed."""
+        """Forget what git said and where folders lead, since something may have changed."""
         self._asked: dict[str, str] = {}
+        self._folders: dict[str, str] = {}
 
     def names(self, task: str = "") -> Table:
         """Return what templates can use, outside any loop."""
@@ -118,8 +119,16 @@ class World:
         return path
 
     def text(self, path: str) -> str | None:
-        found = self.project.read(path)
-        return found and to_lf(found.content)
+        data = read_bytes(self._real(path), path)
+        return None if data is None else to_lf(decode(data, path).content)
+
+    def _real(self, path: str) -> str:
+        """As `Project.real`, but resolving each folder once: a board has many files in few."""
+        folder, _, name = path.rpartition("/")
+        if folder not in self._folders:
+            self._folders[folder] = self.project.real(folder)
+        file = self._folders[folder] + os.sep + name
+        return self.project.real(path) if name.startswith(".") or "\\" in name or os.path.islink(file) else file
 
     def matches(self, pattern: str) -> list[str]:
         """Return the files that a root-relative path or glob stands for."""
@@ -128,7 +137,7 @@ class World:
         import glob
 
         found = (path.replace(os.sep, "/") for path in glob.glob(pattern, root_dir=self.project.root, recursive=True))
-        return sorted(path for path in found if os.path.isfile(self.project.real(path)))
+        return sorted(path for path in found if os.path.isfile(self._real(path)))
 
     def paths(self, written: Sequence[str], place: Place) -> list[str]:
         """Render a step's paths, which may still be globs."""
