@@ -30,6 +30,7 @@ def serve(repo, conversation, cwd="."):
 
 def test_the_tools_answer_as_the_commands_do(installed):
     installed.write(LOG, DECISIONS)
+    installed.write("src/export/a.py", "")
 
     async def conversation(call, tools):
         assert [tool.name for tool in tools] == ["recall", "show", "add", "focus"]

@@ -157,6 +157,21 @@ def test_a_note_that_would_swallow_the_entry_is_refused(project, ending, cause):
     assert cause in project.wmk("add", "question", "New?", code=2).err
 
 
+def test_an_empty_heading_stays_in_the_entry_that_it_was_in(project):
+    project.write(LOG, "## 2026-01-02:\n## \n## ")
+    (old,) = everything(project)
+
+    project.wmk("add", "decision", "New", *DAY)
+
+    assert [entry["text"] for entry in everything(project)] == ["## 2026-04-01: New", old["text"]]
+
+
+def test_a_rule_in_a_body_cannot_close_front_matter_over_the_entry(project):
+    project.write(LOG, "---\n## 2026-01-01: Old\n")
+
+    assert "would not read back" in project.wmk("add", "decision", "New", "--body", "A\n\n---", code=2).err
+
+
 def test_a_superseded_entry_is_marked_and_ranked_lower_but_not_rewritten(project):
     old = "keep-sessions-in-postgres"
 

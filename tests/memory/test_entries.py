@@ -30,6 +30,7 @@ def entries(text, name="decisionLog.md"):
         "## 2026-04-19T10:30:00Z: Use queues",
         "## 2026-04-19 10:30 — Use queues",
         "## Use queues",
+        "##\xa02026-04-19:\xa0Use queues",
     ],
 )
 def test_a_date_is_no_part_of_the_id_however_it_is_written(heading):

@@ -64,6 +64,17 @@ def test_a_long_entry_is_cut_to_the_budget_and_keeps_its_verdict(project):
     assert "**Don't suggest:** Any evicting store." in text
 
 
+def test_of_a_long_record_the_outcome_and_the_option_asked_about_come(project):
+    options = "".join(f"### {name}\n\n{f'{name} has its points. ' * 25}\n\n" for name in ("Nose", "Ward", "Hamcrest"))
+    project.write(
+        "docs/adr/0001-a.md", f"# Hamcrest or not\n\n## Decision Outcome\n\nPlain.\n\n## Options\n\n{options}"
+    )
+
+    text = ask(project, "Rewrite these with Hamcrest")
+
+    assert "## Decision Outcome\nPlain." in text and "### Hamcrest" in text
+
+
 def test_the_narrowest_scope_comes_first_and_the_rest_next_time(project):
     for number in range(4):
         project.wmk("add", "convention", f"Broad {number}", "--applies-to", "*.py")

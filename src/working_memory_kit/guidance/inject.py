@@ -41,11 +41,11 @@ def for_prompt(project: Project, prompt: str, seen: Container[str]) -> Injection
     def choose(index: Index) -> Injection:
         ranking = Ranking(index, terms, Effort(words=32, matches=400, thorough=False))
         bar = _bar(index.size(), len(sentences))
+        parts = [terms, *sentences] if sentences[1:] else sentences
         clear = [
             (entry, score)
             for row, score in ranking.scores()[:_MOST_CONSIDERED]
-            if any(ranking.evidence(row, part) >= bar for part in (terms, *sentences))
-            and _holds(entry := index.entry(row))
+            if any(ranking.evidence(row, part) >= bar for part in parts) and _holds(entry := index.entry(row))
         ]
         best = [entry for entry, score in clear[:_MOST_FOR_PROMPT] if score >= _RUNNER_UP * clear[0][1]]
         return _compose(_FOR_PROMPT, [entry for entry in best if _key(entry) not in seen], words)

@@ -34,7 +34,7 @@ def wanted(plan: Plan, choices: Choices) -> list[Wanted]:
     if "opencode" in choices.clients:
         file = "opencode.json" if plan.read_bytes("opencode.jsonc") is None else "opencode.jsonc"
         items.append(Setting(file, ("mcp", _NAME), {"type": "local", "command": [_PROGRAM, "mcp"]}))
-    if "codex" in choices.clients and not Fence(_CODEX_FILE).markdown and _codex_has_room(plan):
+    if "codex" in choices.clients and _codex_has_room(plan):
         items.append(Span(_CODEX_FILE, _CODEX_TABLE))
     return items
 

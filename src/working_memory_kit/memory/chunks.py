@@ -61,7 +61,7 @@ def _cuts(text: str) -> Iterator[int]:
     """Yield the offsets at which a chunk may end."""
     skipped = markdown.front_matter_lines(text)
     start = sum(len(line) + 1 for line in text.split("\n", skipped)[:skipped]) - 1 if skipped else 0
-    for found in re.compile(r"\n##? (.*)").finditer(text, start):
+    for found in re.compile(r"\n##?[ \xa0]+(\S.*)").finditer(text, start):
         if found[1].strip(" :").lower() not in PARTS:
             yield found.start() + 1
     yield len(text)

@@ -128,7 +128,7 @@ def _entry(note: Note, outline: Outline, place: Place, line: int, front: str = "
         fields.keywords,
         tuple(dict.fromkeys(slug(split_date(legible(name))[1]) for name in fields.supersedes)),
         fields.has_successor or _is_struck(title) or any(map(is_retired, status)),
-        any(start < conflict.stop and conflict.start < end for conflict in outline.conflicts),
+        bool(outline.conflicted) and not outline.conflicted.isdisjoint(range(start, end)),
     )
 
 

@@ -40,10 +40,10 @@ def excerpt(text: str, room: int, words: Sequence[str] = ()) -> str:
 
 
 def _parts(text: str) -> list[str]:
-    """Split a body at its headings and bold labels."""
+    """Split a body at its headings and bold labels. A subheading stays with a heading that has no text of its own."""
     parts: list[list[str]] = []
     for line in text.split("\n"):
-        if not parts or line.startswith(("## ", "**")):
+        if not parts or line.startswith(("## ", "**")) or (line.startswith("### ") and parts[-1][1:]):
             parts.append([])
         parts[-1].append(line)
     return ["\n".join(lines) for lines in parts]

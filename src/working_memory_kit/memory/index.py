@@ -63,6 +63,7 @@ class Index:
 
     def __init__(self, project: Project, db: sqlite3.Connection) -> None:
         self.project, self.db = project, db
+        self._chunks: dict[str, tuple[bytes, memoryview]] = {}
 
     def size(self) -> int:
         return int(self.db.execute("SELECT total(entries) FROM file").fetchone()[0])
@@ -72,14 +73,14 @@ class Index:
         return [problem for (problem,) in self.db.execute("SELECT problem FROM file WHERE problem != ''")]
 
     def entry(self, row: int) -> Stored:
-        slug, kind, title, path, chunk, line, length, text, superseded, conflicted, chunks, lines = self.db.execute(
+        slug, kind, title, path, chunk, line, length, text, superseded, conflicted = self.db.execute(
             "SELECT slug, kind, title, path, chunk, line, length, text,"
-            " retired OR EXISTS (SELECT 1 FROM link WHERE name = slug AND entry != id), conflicted, chunks, lines"
-            " FROM entry JOIN file USING (path) WHERE id = ?",
+            " retired OR EXISTS (SELECT 1 FROM link WHERE name = slug AND entry != id), conflicted"
+            " FROM entry WHERE id = ?",
             (row,),
         ).fetchone()
-        # Where each chunk starts is kept with its file, so that a new entry on top moves no row.
-        line += memoryview(lines).cast("q")[chunks.index(chunk) // _KEY_BYTES]
+        keys, lines = self._chunks_of(path)
+        line += lines[keys.index(chunk) // _KEY_BYTES]
         return Stored(slug, kind, title, path, line, line + length, text, bool(superseded), bool(conflicted))
 
     def rows(self, condition: str, *values: object) -> list[int]:
@@ -87,12 +88,10 @@ class Index:
 
     def starts(self, path: str) -> list[tuple[int, int]]:
         """Return the first line and the row of each entry in a file, in order."""
-        found = []
-        for chunks, lines in self.db.execute("SELECT chunks, lines FROM file WHERE path = ?", (path,)).fetchall():
-            first = dict(zip(split_keys(chunks), memoryview(lines).cast("q"), strict=True))
-            rows = self.db.execute("SELECT chunk, line, id FROM entry WHERE path = ?", (path,))
-            found += [(first[chunk] + line, row) for chunk, line, row in rows]
-        return sorted(found)
+        keys, lines = self._chunks_of(path)
+        first = dict(zip(split_keys(keys), lines, strict=True))
+        rows = self.db.execute("SELECT chunk, line, id FROM entry WHERE path = ?", (path,))
+        return sorted((first[chunk] + line, row) for chunk, line, row in rows)
 
     def covering(self, path: str) -> list[int]:
         """Return the entries whose `Applies to` covers a path, the most narrowly scoped first."""
@@ -122,6 +121,14 @@ class Index:
             self.db.execute("REPLACE INTO memo VALUES (?, ?)", (name, json.dumps(value)))
         except sqlite3.OperationalError:
             return
+
+    def _chunks_of(self, path: str) -> tuple[bytes, memoryview]:
+        """Return the keys of a file's chunks, and the line of each. Kept so, a new entry on top moves no row."""
+        if path not in self._chunks:
+            found = self.db.execute("SELECT chunks, lines FROM file WHERE path = ?", (path,)).fetchone()
+            keys, lines = found or (b"", b"")
+            self._chunks[path] = keys, memoryview(lines).cast("q")
+        return self._chunks[path]
 
 
 def consult(project: Project, question: Callable[[Index], Result], *, hurried: bool = False) -> Result:

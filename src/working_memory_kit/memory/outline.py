@@ -36,8 +36,9 @@ class Place(NamedTuple):
 class Outline:
     def __init__(self, chunk: str) -> None:
         self.lines = chunk.split("\n")
-        self.visible = self.lines.copy()  # without code, comments, front matter and conflict markers
-        self.conflicts: list[range] = []
+        # The lines without code, comments, front matter and conflict markers. A no-break space is typed by accident.
+        self.visible = chunk.replace("\xa0", " ").split("\n") if "\xa0" in chunk else self.lines.copy()
+        self.conflicted: set[int] = set()  # the lines of merge conflicts
         skipped = front_matter_lines(chunk)
         self.visible[:skipped] = [""] * skipped
         for start, end, kind, _ in hidden(chunk):
@@ -145,10 +146,10 @@ class Outline:
             if is_marker or (line.lstrip().startswith("<!--") and line.rstrip().endswith("-->")):
                 self.visible[at] = ""
             if opened is not None and line.startswith(_MARKERS[-1]):
-                self.conflicts.append(range(opened, at + 1))
+                self.conflicted.update(range(opened, at + 1))
                 opened = None
         if opened is not None:
-            self.conflicts.append(range(opened, len(self.lines)))
+            self.conflicted.update(range(opened, len(self.lines)))
 
 
 def _is_part(heading: Heading, parent: Heading, closed: bool) -> bool:

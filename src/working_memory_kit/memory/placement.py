@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections import Counter
 from functools import cached_property
 from itertools import islice
 
@@ -10,7 +11,7 @@ from working_memory_kit.memory.draft import Draft, as_bullet, as_heading, defuse
 from working_memory_kit.memory.entries import Entry, hiding_problem, parse, parse_chunk
 from working_memory_kit.memory.notes import LOGS, Note
 from working_memory_kit.memory.outline import Outline
-from working_memory_kit.memory.splice import Insertion, splice
+from working_memory_kit.memory.splice import Insertion, first_lines, splice
 from working_memory_kit.memory.titles import slug
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.text import line_number, to_lf
@@ -44,8 +45,10 @@ class Layout:
         # In front of a log's heading an entry can disturb nothing, so a large log need not be parsed.
         starts = {entry.line for entry in self.entries if entry.form == "heading" and self.note.kind in LOGS}
         if new.startswith("---") or not all(insertion.line in starts for _, insertion in ordered):
-            wanted = [*(entry.id for entry in self._all), *(slug(draft.title) for draft, _ in ordered)]
-            if sorted(entry.id for entry in parse(self.note, new)) != sorted(wanted):
+            found = Counter((entry.id, entry.text) for entry in parse(self.note, new))
+            found.subtract((entry.id, entry.text) for entry in self._all)
+            added = sorted(entry_id for entry_id, _ in found.elements())
+            if -found or added != sorted(slug(draft.title) for draft, _ in ordered):
                 raise Refused(
                     hiding_problem(self.note.path, *list(chunks(self.text))[-1])
                     or f"In {self.note.path}, that would not read back as one new entry. Add it there by hand."
@@ -68,7 +71,7 @@ class Layout:
                 self._after(bullets[-1], draft) if bullets else self._at_end(self._headed(draft, f"## {draft.date}: "))
             )
         model = next((entry for entry in headed if entry.date), headed[0])
-        marks, _, rest = model.text.lstrip().partition(" ")
+        marks, _, rest = model.text.replace("\xa0", " ").replace("\t", " ").lstrip().partition(" ")
         style = re.match(rf"(\[?){re.escape(model.date)}(\]?(?:: | [—–|-] | ))", rest) if model.date else None
         opening = f"{style[1]}{draft.date}{style[2]}" if style else f"{draft.date}: "
         text, rule = self._headed(draft, f"{marks} {opening}"), self._rule_between(*headed[:2]) if headed[1:] else ""
@@ -84,7 +87,7 @@ class Layout:
         return Insertion(self._end, text if self.text.rstrip().endswith(rule) else f"{rule}\n\n{text}")
 
     def _rule_between(self, first: Entry, second: Entry) -> str:
-        lines = self.text.split("\n", second.line)[first.end : second.line - 1]
+        lines = map(str.strip, first_lines(self.text, second.line - 1)[first.end :])
         return next((line for line in lines if line in ("---", "***")), "")
 
     def _in_note(self, draft: Draft) -> Insertion:

@@ -23,10 +23,9 @@ def splice(old: str, insertions: list[Insertion]) -> str:
     groups: dict[int, list[Insertion]] = {}
     for insertion in insertions:
         groups.setdefault(insertion.line, []).append(insertion)
-    # New entries mostly go near the top, so the rest of a large note is not split.
     needed = max(insertion.line + insertion.replaces for insertion in insertions)
-    lines = [found[0] for found in islice(re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", old), needed)]
-    rest = old[sum(map(len, lines)) :]
+    lines = first_lines(old, needed)
+    top = "".join(lines)
     if lines and lines[-1][-1] not in "\r\n":
         lines[-1] += newline
     for line, group in sorted(groups.items(), reverse=True):
@@ -38,7 +37,12 @@ def splice(old: str, insertions: list[Insertion]) -> str:
         before = "\n" if above and not continues else ""
         after = "\n" if end < len(lines) and lines[end].strip() else ""
         lines[start:end] = [f"{before}{_joined(group)}\n{after}".replace("\n", newline)]
-    return "".join([*lines, rest])
+    return old.replace(top, "".join(lines), 1)
+
+
+def first_lines(text: str, count: int) -> list[str]:
+    """Return lines with their ends. New entries mostly go near the top, so the rest of a large note is not copied."""
+    return [found[0] for found in islice(re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text), count)]
 
 
 def _joined(group: list[Insertion]) -> str:

@@ -1,7 +1,6 @@
 """What search knows about language before it has seen a note. Plain strings, since hooks load this on every prompt."""
 
 import os
-from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
 
@@ -68,6 +67,8 @@ def related(word: str) -> tuple[list[str], list[str]]:
 
 def near(word: str) -> list[tuple[str, float]]:
     """Return the words that a language model places near one, each with its cosine."""
+    from bisect import bisect_left
+
     table = _table("near.txt")
 
     def line_at(offset: int) -> bytes:
