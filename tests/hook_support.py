@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -26,7 +27,7 @@ def hook(repo, event, client="claude", *, env=None, **fields):
     payload = json.dumps({"session_id": "one", "cwd": str(repo.root)} | fields, ensure_ascii=False)
     payload = payload.encode(errors="backslashreplace")  # JSON's own spelling of half a surrogate pair
     result = repo.wmk("hook", event, "--client", client, stdin=payload, env=env)
-    assert result.err == ""
+    assert result.err == "", result.err
     return result.json if result.out else {}
 
 
@@ -44,6 +45,12 @@ def use(repo, tool, path, event="pre-tool", client="claude", **fields):
 
 def nested(reply, key="additionalContext"):
     return reply.get("hookSpecificOutput", {}).get(key, "")
+
+
+def converted(repo, path):
+    """Return the text that the agent reads in place of a file."""
+    name = re.split(r"[/\\]", nested(use(repo, "Read", path), "updatedInput")["file_path"])[-1]
+    return repo.read(f".wmk/local/converted/{name}").strip()
 
 
 def handlers(repo, client, path=None):

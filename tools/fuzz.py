@@ -11,9 +11,15 @@ import atheris
 with atheris.instrument_imports(include=["working_memory_kit"]):
     from working_memory_kit.edit.fence import Fence
     from working_memory_kit.edit.jsonc import Document
+    from working_memory_kit.guidance.rules.parse import parse as parse_rules
+    from working_memory_kit.hooks.payload import Payload
     from working_memory_kit.install import lock
+    from working_memory_kit.memory.merge import markers
+    from working_memory_kit.memory.merge.note import merge_note
+    from working_memory_kit.memory.notes import Note
     from working_memory_kit.project import rc
     from working_memory_kit.project.errors import Refused
+    from working_memory_kit.project.root import Project
 
 # Each byte from 128 up stands for one of these, since random bytes would never spell them.
 WORDS = [
@@ -21,6 +27,8 @@ WORDS = [
     *("\n", "\r\n", "\r", "```", "---\n", "<!--", "-->", "<<<<<<< a\n", "=======\n", ">>>>>>> b\n", "é", "\udce9"),
     *('{"list": [', "]}", '"a"', '"a":', "/* c */", "// c\n", "null", "KEY=", "export ", "\u2028"),
     *('format = 1\nversion = "1"\n', "[files.a]\n", "[settings.a]\n", "entries = ", "installed = ", "choices = "),
+    *("[[guard]]\nsay = 'x'\nmatch = '", "[[rewrite]]\nmatch = '(a)'\nreplace = '", "'\n", "(?", "\\ud800"),
+    *('{"path": "', '{"files": [', '{"command": "*** Add File: ', '"}'),
 ]
 
 
@@ -61,7 +69,29 @@ def kit_lock(text: str) -> None:
         assert lock.parse(lock.dump(parsed), "kit.lock") == parsed
 
 
-TARGETS = {target.__name__: target for target in (fence, json, settings, kit_lock)}
+def rules(text: str) -> None:
+    book = parse_rules(Project("."), text)
+    assert all(line > 0 and message for line, message in book.problems)
+
+
+def payload(text: str) -> None:
+    sent = Payload({"tool_input": text})
+    assert not any(path.startswith(("/", "../")) for path in sent.paths(Project("."), sent.named_files()))
+
+
+def merge(text: str) -> None:
+    """Each pair of characters makes one line: its shape, and which of base, ours and theirs have it."""
+    shapes = ("", "", "---", "```", "<!--", "-->", "- @", "  @", "@", "| @", "## @", "### @", "## 2026-01-01: @")
+    pairs = enumerate(zip(text[::2], text[1::2], strict=False))
+    rows = [(shapes[ord(shape) % len(shapes)].replace("@", f"n{at}"), ord(held) % 8) for at, (shape, held) in pairs]
+    versions = ("".join(f"{line}\n" for line, held in rows if held & bit) for bit in (1, 2, 4))
+    merged = merge_note(Note("note.md", "decision" if len(text) % 2 else "convention"), markers.Sides(*versions))
+    for line, held in (row for row in rows if "n" in row[0]):
+        count, wanted = merged.split("\n").count(line), held in (2, 4, 6, 7)
+        assert count >= wanted if markers.unsettled(merged) else count == wanted or (held, count) == (6, 2)
+
+
+TARGETS = {target.__name__: target for target in (merge, rules, payload, fence, json, settings, kit_lock)}
 
 if __name__ == "__main__":
     if sys.argv[1:2] not in ([name] for name in TARGETS):

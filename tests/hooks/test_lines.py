@@ -168,7 +168,7 @@ def test_gemini_counts_its_timeouts_in_milliseconds(project):
 @pytest.mark.parametrize("sent", [b'{"source": "resume"}', b"", b"{bad"])
 def test_a_stdin_that_is_never_closed_holds_nothing_up(project, sent):
     argv, pipe = project.argv("hook", "session-start", "--client", "codex"), subprocess.PIPE
-    with subprocess.Popen(argv, cwd=project.root, env=project.env, stdin=pipe, stdout=pipe) as process:
+    with subprocess.Popen(argv, cwd=project.root, env=project.env, stdin=pipe, stdout=pipe, stderr=pipe) as process:
         process.stdin.write(sent)
         process.stdin.flush()
 

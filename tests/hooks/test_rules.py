@@ -2,7 +2,7 @@ import json
 import re
 
 import pytest
-from hook_support import RULES, add_rules, errors, handlers, hook, nested, shell, start, use
+from hook_support import RULES, add_rules, converted, errors, handlers, hook, nested, shell, start, use
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from support import CHECKOUT, PYTHON
@@ -126,7 +126,7 @@ def test_a_read_goes_through_its_converter_once_for_each_content(installed):
     installed.write("-a b;$(x).doc", "first")
 
     def read():
-        return installed.read(nested(use(installed, "Read", "-a b;$(x).doc"), "updatedInput")["file_path"]).strip()
+        return converted(installed, "-a b;$(x).doc")
 
     assert [read(), read(), installed.read("runs")] == ["FIRST", "FIRST", "x"]
     installed.write("-a b;$(x).doc", "second")
@@ -190,6 +190,7 @@ def test_a_slow_pattern_is_skipped_named_and_stops_no_other_rule(installed):
         ("[[guard]]\nsay = 'x'\nmatch = '('\n", 3, "not valid"),
         ("[[guard]]\nmatch = \"\\bx\"\nsay = 'x'\n", 2, "single quotes"),
         ("[[guard]]\nmatch = 'rm[[:space:]]'\nsay = 'x'\n", 2, "no classes"),
+        ("[[guard]]\nmatch = '[[a]'\nsay = 'x'\n", 2, "nested set"),
         ("[[guard]]\nmatch = '(?a)(?u)x'\nsay = 'x'\n", 2, "not valid"),
         ("[[guard]]\nmatch = 'x'\n", 1, "no `say`"),
         ("[[guards]]\nmatch = 'x'\n", 1, "no kind of rule"),
@@ -269,7 +270,7 @@ def test_the_worked_example_does_what_its_comments_say(installed):
     assert "append-only" in nested(hook(installed, "prompt", prompt="Change the last migration"))
     assert nested(shell(installed, "git commit --no-verify -m x"), "permissionDecision") == "deny"
     assert nested(shell(installed, "git log"), "updatedInput") == {"command": "git log --oneline -20"}
-    assert installed.read(nested(use(installed, "Read", "study.ipynb"), "updatedInput")["file_path"]).strip() == "x = 1"
+    assert converted(installed, "study.ipynb") == "x = 1"
     assert "line 1 column 2" in nested(use(installed, "Write", "config.json", "post-tool"))
     assert installed.wmk("tidy").out == "Nothing is old enough to move.\n"
 

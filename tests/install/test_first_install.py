@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from support import posix_only
+from support import WINDOWS, posix_only
 
 START, END = "<!-- working-memory:start -->", "<!-- working-memory:end -->"
 INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md")
@@ -147,7 +147,7 @@ def test_no_claude_md_is_made_where_it_would_hide_the_teams_agents_md(repo, path
     assert not repo.exists("CLAUDE.md")
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs a case-sensitive file system")
+@pytest.mark.skipif(WINDOWS or sys.platform != "linux", reason="needs a case-sensitive file system")
 def test_no_twin_is_made_of_a_lower_case_file(repo):
     repo.write("agents.md", "# Ours\n")
 
@@ -188,8 +188,9 @@ def test_the_active_note_is_ignored_even_if_git_cannot_read_the_ignore_file(repo
 
 
 def test_a_silent_open_pipe_does_not_hold_init_up(repo):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     for _ in ("install", "upgrade"):
-        with subprocess.Popen(repo.argv("init"), cwd=repo.root, env=repo.env, stdin=subprocess.PIPE) as process:
+        with subprocess.Popen(repo.argv("init"), cwd=repo.root, env=repo.env, **pipes) as process:
             assert process.wait(timeout=60) == 0
 
 

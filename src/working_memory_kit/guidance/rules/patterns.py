@@ -4,6 +4,7 @@ import re
 import signal
 import sys
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from re import _parser  # type: ignore[attr-defined]
@@ -30,10 +31,11 @@ def fault(pattern: str, replacement: object) -> tuple[str, str] | None:
         return "match", "Python patterns have no classes like [[:space:]]. Use \\s, \\d or \\w."
     key = "match"
     try:
-        expression, key = compiled(pattern), "replace"
-        if isinstance(replacement, str):
-            expression.sub(replacement, "")
-    except (re.error, IndexError, ValueError, OverflowError, RecursionError) as error:
+        with warnings.catch_warnings(action="error"):  # or each hook would print re's doubts about the pattern
+            expression, key = compiled(pattern), "replace"
+            if isinstance(replacement, str):
+                expression.sub(replacement, "")
+    except (re.error, Warning, IndexError, ValueError, OverflowError, RecursionError) as error:
         return key, f"`{key}` is not valid: {error}. Mend it; the rule is off until then."
     return None
 
