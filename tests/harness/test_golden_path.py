@@ -15,6 +15,14 @@ def github(repo, agent):
     return GitHub(repo)
 
 
+@pytest.fixture
+def by_hand(repo, github):
+    """A branch with one commit that a person wrote."""
+    repo.git("switch", "-q", "-c", "mine")
+    repo.write("cart.py", CODE["cart.py"])
+    repo.commit("Take a percentage off")
+
+
 def authors(agent):
     return [step for step in agent.steps if "/" not in step]
 
@@ -117,10 +125,7 @@ def test_the_dev_judge_reads_the_diff_and_the_commits(repo, agent):
     assert "take a percentage off\n\n2\t2\tcart.py" in agent.prompts("dev/dev")[0]
 
 
-def test_work_done_by_hand_is_described_from_its_real_commits(repo, agent, github):
-    repo.git("switch", "-q", "-c", "mine")
-    repo.write("cart.py", CODE["cart.py"])
-    repo.commit("Take a percentage off")
+def test_work_done_by_hand_is_described_from_its_real_commits(repo, agent, by_hand):
     repo.write("notes.txt", "Not for the pull request\n")
 
     asked = run(repo, "sse-pr", code=3).text
@@ -162,8 +167,8 @@ def test_no_test_command_blocks_until_one_is_set(repo, agent):
 
 
 @pytest.mark.parametrize("change", ["text", "commit", "remote"])
-def test_a_change_after_the_approval_voids_it(repo, agent, github, change):
-    run(repo, "sse-run", REQUEST, code=3)
+def test_a_change_after_the_approval_voids_it(repo, agent, github, by_hand, change):
+    run(repo, "sse-pr", code=3)
     approve(repo, "open-pr")
     if change == "text":
         repo.write(f"{DIR}/pr.md", document("pr").replace("by hand", "manually"))
@@ -172,13 +177,13 @@ def test_a_change_after_the_approval_voids_it(repo, agent, github, change):
     else:
         repo.git("remote", "set-url", "--push", "origin", repo.root.parent / "other.git")
 
-    run(repo, "sse-run", code=3)
+    run(repo, "sse-pr", code=3)
 
     assert (list(github.branches), github["calls"]) == (["main"], [])
 
 
-def test_one_pull_request_despite_a_lost_reply_even_from_a_chat(repo, agent, github):
-    run(repo, "sse-run", REQUEST, "--no-monitor", code=3)
+def test_one_pull_request_despite_a_lost_reply_even_from_a_chat(repo, agent, github, by_hand):
+    run(repo, "sse-pr", code=3)
     approve(repo, "open-pr")
     github.set(lose_reply=True)
     repo.wmk("flow", "next", env={"CLAUDECODE": "1"}, code=1)
@@ -215,14 +220,14 @@ def test_while_the_monitor_waits_the_user_is_free_to_work_on_another_branch(repo
     assert (len(agent.calls), repo.snapshot()) == (calls, before)
 
 
-def test_a_rejection_sends_the_text_back_and_later_commits_go_to_the_same_pull_request(repo, agent, github):
-    run(repo, "sse-run", REQUEST, "--no-monitor", code=3)
+def test_a_rejection_sends_the_text_back_and_later_commits_go_to_the_same_pull_request(repo, agent, github, by_hand):
+    run(repo, "sse-pr", code=3)
     repo.wmk("flow", "approve", "open-pr", "--reject", "Name the ticket.")
     agent.on("pr", writes("pr", document("pr") + "- SHOP-12\n"))
-    run(repo, "sse-run", code=3)
+    run(repo, "sse-pr", code=3)
     assert "Name the ticket." in agent.prompts("pr")[1]
     approve(repo, "open-pr")
-    run(repo, "sse-run")
+    run(repo, "sse-pr")
     repo.append("cart.py", "# After review\n")
     repo.commit("Answer the review")
 
@@ -232,7 +237,7 @@ def test_a_rejection_sends_the_text_back_and_later_commits_go_to_the_same_pull_r
 
     [pull] = github["pulls"]
     assert "SHOP-12" in pull["body"]
-    assert github.branches[f"feat/{FEATURE}"] == repo.git("rev-parse", "HEAD").strip()
+    assert github.branches["mine"] == repo.git("rev-parse", "HEAD").strip()
 
 
 def test_confluence_gets_each_document_only_after_its_gate_and_the_log_no_token(repo, agent, wiki):
@@ -255,8 +260,8 @@ def test_confluence_gets_each_document_only_after_its_gate_and_the_log_no_token(
     assert not [file for file in files if repo.env["JIRA_API_TOKEN"].encode() in file.read_bytes()]
 
 
-def test_reset_abandons_the_feature_and_keeps_its_files(repo, agent, github):
-    run(repo, "sse-run", REQUEST, code=3)
+def test_reset_abandons_the_feature_and_keeps_its_files(repo, agent, github, by_hand):
+    run(repo, "sse-pr", code=3)
     before = repo.snapshot()
     repo.wmk("harness", "pipeline-reset", code=3)
 

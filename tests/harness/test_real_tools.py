@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from harness_support import Fake, GitHub, use_real
+from harness_support import TOOLS, Fake, GitHub, use_real
 
 
 def test_repomix_packs_what_is_included_and_never_runs_the_repos_config(repo):
@@ -59,20 +59,22 @@ def test_gh_knows_every_option_and_field_that_we_use(repo):
 
 def test_firebase_knows_every_option_that_we_use(repo):
     use_real(repo, "firebase")
-    real = shutil.which("firebase", path=repo.env["PATH"])
     firebase = Fake(repo, "firebase")
     repo.write("dist/index.html", "")
     repo.write("firebase.json", '{"hosting": {"public": "dist", "site": "shop"}}')
     repo.wmk("tool", "firebase", "preview")
     repo.wmk("tool", "firebase", "live")
 
-    def help_of(*command):
-        # With CI set, it fetches no news; telemetry is off in a new home.
-        return set(repo.run(real, *command, "--help", env={"CI": "true", "NO_UPDATE_NOTIFIER": "1"}).out.split())
+    used = {argv[0]: options(argv) for argv in firebase["calls"]}
+    # One process prints what each `--help` would, since the CLI takes seconds to start. With CI set it fetches no news.
+    script = (
+        "const [, folder, ...names] = process.argv, client = require(folder), common = client.cli.helpInformation();"
+        "console.log(JSON.stringify(names.map(name => client.getCommand(name).helpInformation() + common)))"
+    )
+    folder = TOOLS / "node_modules/firebase-tools"
 
-    everywhere, used = help_of(), {argv[0]: options(argv) for argv in firebase["calls"]}
+    helps = repo.run("node", "-e", script, folder, *used, env={"CI": "true", "NO_UPDATE_NOTIFIER": "1"}).json
+
     assert len(used) == 7
-    for command, passed in used.items():
-        known = help_of(command)
-        assert command in known
-        assert passed <= known | everywhere
+    for (command, passed), text in zip(used.items(), helps, strict=True):
+        assert passed | {command} <= set(text.split())

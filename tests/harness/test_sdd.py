@@ -38,14 +38,9 @@ def test_passes_in_round_two_on_one_plan_and_one_approval(repo, agent, approved)
     assert record.index("Round 1") < record.index("NOT_MET") < record.index("Round 2") < record.index("- [ ] Look at")
 
 
-@pytest.mark.parametrize(
-    ("files", "reply"),
-    [(CODE, verdict("MET", "UNCLEAR")), (CODE, verdict("MET")), (HALF, verdict("MET", "MET"))],
-    ids=["a criterion is unclear", "the judge skips a criterion", "a gate command fails"],
-)
-def test_blocks_after_three_rounds(repo, agent, approved, files, reply):
-    agent.on("dev", codes(files))
-    agent.on("satisfied/spec-satisfied", reply)
+def test_blocks_after_an_unclear_criterion_a_skipped_one_and_a_failing_command(repo, agent, approved):
+    agent.on("dev", codes(CODE), codes(CODE), codes(HALF))
+    agent.on("satisfied/spec-satisfied", verdict("MET", "UNCLEAR"), verdict("MET"), verdict("MET", "MET"))
 
     run(repo, "sse-sdd", code=1)
 
