@@ -95,5 +95,5 @@ def _time(
         bench.row(name, "wrong reply", missed=True)
     else:
         bench.time(
-            Job(name, argv, repo, MUST, plus=GIT_STATUS * (event == "stop"), stdin=payload, before=forget, rounds=11)
+            Job(name, argv, repo, MUST, plus=GIT_STATUS * (event == "stop"), stdin=payload, before=forget, rounds=9)
         )

@@ -10,31 +10,20 @@ import stat
 from contextlib import suppress
 
 from working_memory_kit.guidance.session import Session
-from working_memory_kit.guidance.side_git import SideGit
 from working_memory_kit.project import git
 from working_memory_kit.project.root import Project
 
 START, _BEFORE = "start", "before"
-# Up to about 1,500 files, git answers while the hook does its other work.
-_SMALL_INDEX_BYTES = 150_000
 _MOST_FILES, _MOST_LINES, _MOST_BYTES = 100, 10_000, 1_000_000
 
 
-def ask_for_dirt(project: Project) -> SideGit | None:
-    """Start listing the uncommitted files, unless the repo is too large for that to go unnoticed."""
-    repository = git.locate(project.root)
-    if repository is None or _size(os.path.join(repository.git_dir, "index")) > _SMALL_INDEX_BYTES:
-        return None
-    return SideGit(project.root, "status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules", ".")
-
-
-def record(session: Session, dirt: SideGit | None = None) -> None:
-    """Make this moment the session's start."""
-    project, changes = session.project, dirt and dirt.answer()
+def record(session: Session, changes: list[str] | None = None) -> None:
+    """Make this moment the session's start. `changes` are the lines of `git status`, if they are at hand."""
+    project = session.project
     repository = git.locate(project.root)
     session.drop(START)
     session.drop(_BEFORE)
-    session.append(START, [str(_size(reflog(repository)) if repository else 0)])
+    session.append(START, [str(size(reflog(repository)) if repository else 0)])
     if repository and changes:
         _remember(session, [project.relative(os.path.join(repository.top, line[3:])) for line in changes])
 
@@ -90,7 +79,7 @@ def line_sums(project: Project, path: str) -> list[int]:
 def _remember(session: Session, paths: list[str]) -> None:
     records, room = [], _MOST_LINES
     for path in paths[:_MOST_FILES]:
-        if _size(os.path.join(session.project.root, path)) < room * 50:
+        if size(os.path.join(session.project.root, path)) < room * 50:
             sums = line_sums(session.project, path)
             records.append(json.dumps([path, sums]))
             room -= len(sums)
@@ -98,5 +87,5 @@ def _remember(session: Session, paths: list[str]) -> None:
         session.append(_BEFORE, records)
 
 
-def _size(file: str) -> int:
+def size(file: str) -> int:
     return os.path.getsize(file) if os.path.exists(file) else 0

@@ -7,19 +7,23 @@ from contextlib import suppress
 from working_memory_kit.guidance import baseline, rules
 from working_memory_kit.guidance.advice import Advice, attempt
 from working_memory_kit.guidance.session import Session, clear_old_sessions
+from working_memory_kit.guidance.side_git import SideGit
 from working_memory_kit.install.active import ensure_active, measure
+from working_memory_kit.project import git
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
 from working_memory_kit.project.text import read_bytes, to_lf
 
 PRIVATE_SECTION = ".claude/rules/working-memory.local.md"  # as in install/instructions.py, too slow to import here
 _MOST_CHARACTERS = 4_000
+# Up to about 1,500 files, git answers while the hook does its other work.
+_SMALL_INDEX_BYTES = 150_000
 
 
 def at_start(session: Session, advice: Advice, source: str, *, active: bool, section: bool) -> None:
     """`source` is the client's word for why: startup, new, resume, clear or compact. The rest is as in `greet`."""
     project, continues = session.project, source == "compact" and session.has(baseline.START)
-    dirt = None if continues else baseline.ask_for_dirt(project)
+    dirt = None if continues else _ask_for_dirt(project)
     with attempt(project, "making activeContext.md"):
         if not os.path.lexists(os.path.join(project.root, project.active_path)):
             ensure_active(project)
@@ -30,7 +34,7 @@ def at_start(session: Session, advice: Advice, source: str, *, active: bool, sec
         advice.messages += _rules_news(project)
     with attempt(project, "saving the session's state"):
         if not continues:
-            baseline.record(session, dirt)
+            baseline.record(session, dirt.answer() if dirt else None)
         if source not in ("resume", "new"):  # Copilot's "new" can come after the first prompt
             session.forget_seen()
         if source not in ("resume", "compact"):
@@ -53,6 +57,14 @@ def greet(project: Project, advice: Advice, *, active: bool, section: bool) -> N
             from working_memory_kit.guidance.inject import facts_index
 
             advice.context.append(facts_index(project))
+
+
+def _ask_for_dirt(project: Project) -> SideGit | None:
+    """Start listing the uncommitted files, unless the repo is too large for that to go unnoticed."""
+    repository = git.locate(project.root)
+    if repository is None or baseline.size(os.path.join(repository.git_dir, "index")) > _SMALL_INDEX_BYTES:
+        return None
+    return SideGit(project.root, "status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules", ".")
 
 
 def _give_active(project: Project, advice: Advice) -> None:
