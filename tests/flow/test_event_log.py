@@ -4,9 +4,11 @@ import json
 
 import pytest
 from flow_support import events
-from way_support import STORY, lay_plan
+from support import CHECKOUT
+from way_support import BOARD, FIRST, STORY, board, lay_plan, task
 
 LOG = f".wmk/local/flow/{STORY}/events.jsonl"
+FORMAT_1 = CHECKOUT / "tests/flow/format-1"  # Written by the first release. Never regenerate these.
 
 
 @pytest.fixture
@@ -55,3 +57,26 @@ def test_state_that_came_with_the_repo_is_refused(way, ticket):
 
     for command in (["next"], ["status"], ["run", "way:do", STORY], ["approve", "commit", "-y"]):
         assert "git tracks" in way.wmk("flow", *command, code=2).err
+
+
+def test_a_feature_that_format_1_left_at_a_gate_goes_on(installed):
+    installed.wmk("pack", "add", CHECKOUT / "examples/tiny-pack")
+    installed.write("docs/releases/v1/notes.md", "## Changes\n\n- Memory.\n\n## Upgrading\n\nNo.\n")
+    installed.write(".wmk/local/flow/v1/events.jsonl", (FORMAT_1 / "tiny.jsonl").read_bytes())
+
+    installed.wmk("flow", "approve", "agree", "--feature", "v1", "-y")
+
+    assert installed.wmk("flow", "next", "--json").json["status"] == "done"
+    assert installed.wmk("flow", "status", "--json").json["stages"][1]["score"] == 9
+
+
+def test_a_task_that_format_1_left_half_moved_arrives(way):
+    way.write(f"{BOARD}/check/{FIRST}.md", task("Greet by name"))
+    lay_plan(way, {FIRST: task("Greet by name")})
+    way.write(
+        LOG, (FORMAT_1 / "way.jsonl").read_bytes().replace(b"BASELINE", way.git("rev-parse", "@").strip().encode())
+    )
+
+    assert way.wmk("flow", "next", STORY, "--json").json["status"] == "done"
+    assert board(way) == {FIRST: "done"}
+    assert way.wmk("flow", "status", "--json").json["tokens"]["execute"]["generate"]["input"] == 200

@@ -85,7 +85,7 @@ def _frame(name: str, world: World, place: Place, inputs: list[Shown], guides: S
         where=f"{pack.name}:{world.flow.name}, feature {world.journal.feature}, step {place.label}",
         step=place.step,
         dir=world.dir,
-        request=request.strip(),
+        request="" if place.task else request.strip(),  # A task is a part of it, and its agent must do no more.
         inputs=inputs,
         guides=guides_of(world, place, guides) + _show(world, [path for path in memory_files if world.matches(path)]),
         memory=lessons.relevant(world.project, task),
