@@ -14,12 +14,16 @@ with atheris.instrument_imports(include=["working_memory_kit"]):
     from working_memory_kit.guidance.rules.parse import parse as parse_rules
     from working_memory_kit.hooks.payload import Payload
     from working_memory_kit.install import lock
+    from working_memory_kit.memory.draft import Draft, checked
+    from working_memory_kit.memory.entries import parse, with_id
     from working_memory_kit.memory.merge import markers
     from working_memory_kit.memory.merge.note import merge_note
-    from working_memory_kit.memory.notes import Note
+    from working_memory_kit.memory.notes import KINDS, Note
+    from working_memory_kit.memory.placement import Layout
     from working_memory_kit.project import rc
     from working_memory_kit.project.errors import Refused
     from working_memory_kit.project.root import Project
+    from working_memory_kit.project.text import to_lf
 
 # Each byte from 128 up stands for one of these, since random bytes would never spell them.
 WORDS = [
@@ -29,6 +33,8 @@ WORDS = [
     *('format = 1\nversion = "1"\n', "[files.a]\n", "[settings.a]\n", "entries = ", "installed = ", "choices = "),
     *("[[guard]]\nsay = 'x'\nmatch = '", "[[rewrite]]\nmatch = '(a)'\nreplace = '", "'\n", "(?", "\\ud800"),
     *('{"path": "', '{"files": [', '{"command": "*** Add File: ', '"}'),
+    *("\n# ", "\n## ", "\n### ", "\n- ", "\n1. ", "\n  ", "\n\n", "\n| ", "\n|---|", "\n> ", "\n~~~", "**", "\xa0"),
+    *("2026-01-02: ", "2025-03 — ", "**Applies to:** ", "Supersedes: ", "Status", "Context", "_None yet._", "İ", "’"),
 ]
 
 
@@ -91,7 +97,26 @@ def merge(text: str) -> None:
         assert count >= wanted if markers.unsettled(merged) else count == wanted or (held, count) == (6, 2)
 
 
-TARGETS = {target.__name__: target for target in (merge, rules, payload, fence, json, settings, kit_lock)}
+def entries(typed: str) -> None:
+    """The first character picks the kind. Form feeds part the note from a new entry's title, section and body."""
+    kind = KINDS[ord(typed[:1] or "a") % len(KINDS)]
+    note, (text, title, section, body, *_) = Note("note.md", kind, kind == "fact"), f"{typed[1:]}\f\f\f".split("\f")
+    before, lines, end = parse(note, text), to_lf(text).split("\n"), 0
+    for entry in before:
+        assert end < entry.line <= entry.end
+        assert entry.text == "\n".join(lines[entry.line - 1 : (end := entry.end)])
+        assert entry in with_id(note, text, entry.id)
+    if not note.whole:
+        layout = Layout(note, text)
+        layout.add(checked(Draft(kind, title or "New", body, section=section)))
+        new = layout.result()
+        after = [entry.text for entry in parse(note, new)]
+        assert len(after) == len(before) + 1 and all(entry.text in after for entry in before)
+        kept = iter(to_lf(new).split("\n"))
+        assert all(line in kept for line in lines if line.strip() and not line.strip().startswith("_"))
+
+
+TARGETS = {target.__name__: target for target in (entries, merge, rules, payload, fence, json, settings, kit_lock)}
 
 if __name__ == "__main__":
     if sys.argv[1:2] not in ([name] for name in TARGETS):
@@ -107,5 +132,5 @@ if __name__ == "__main__":
             print(f"Input: {text!a}")
             raise
 
-    atheris.Setup([*sys.argv, "-max_len=60"], one_input)
+    atheris.Setup([*sys.argv, "-max_len=60", "-len_control=0"], one_input)
     atheris.Fuzz()

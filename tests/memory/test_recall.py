@@ -34,7 +34,7 @@ def test_an_everyday_word_alone_is_no_answer(project, query):
         ("postgresql", SESSIONS),
         ("mysql", SESSIONS),
         ("exportQueue", "queue-the-exports"),
-        ("cash", "count-money-in-cents"),
+        ("dollars", "count-money-in-cents"),
     ],
 )
 def test_other_forms_keywords_rivals_and_near_words_match(project, query, wanted):
@@ -42,9 +42,11 @@ def test_other_forms_keywords_rivals_and_near_words_match(project, query, wanted
 
 
 def test_the_word_itself_beats_a_near_one(project):
-    project.append(LOG, "\n## 2026-01-01: Tills\n\nThe drawer holds cash.\n\n## 2026-01-01: Fees\n\nThey cost money.\n")
+    project.append(
+        LOG, "\n## 2026-01-01: Tills\n\nThe drawer holds dollars.\n\n## 2026-01-01: Fees\n\nThey cost money.\n"
+    )
 
-    assert ids(project, "cash")[0] == "tills"
+    assert ids(project, "dollars")[0] == "tills"
 
 
 @pytest.mark.parametrize(
@@ -57,6 +59,8 @@ def test_the_word_itself_beats_a_near_one(project):
         ("muller", "Ask Mu\u0308ller about it."),
         ("缓存", "我们决定不使用缓存来保存会话。"),
         ("キャッシュ", "セッションはキャッシュに保存しない。"),
+        ("캐시", "세션은 캐시에 저장하지 않는다."),
+        ("ข้อมูล", "เราไม่เก็บข้อมูลไว้ที่นี่"),
         ("кэш", "Мы не используем КЭШ здесь."),
         ("token bucket", "See `TokenBucketLimiter`."),
         ("max_retries", "Set MAX_RETRIES to three."),

@@ -12,8 +12,8 @@ from working_memory_kit.project.root import Project
 BUDGET = 1200  # characters in one injection
 FACTS_BUDGET = 800
 
-_FOR_PROMPT = "Project notes that may bear on this (`wmk show ID` prints one whole):"
-_FOR_PATHS = "Project notes that apply to the file being edited (`wmk show ID` prints one whole):"
+_FOR_PROMPT = "Project notes that may bear on this (`{} show ID` prints one whole):"
+_FOR_PATHS = "Project notes that apply to the file being edited (`{} show ID` prints one whole):"
 _RUNNER_UP = 0.75  # the share of the best entry's score that another needs
 _MOST_CONSIDERED = 8
 _MOST_FOR_PROMPT = 3
@@ -48,7 +48,9 @@ def for_prompt(project: Project, prompt: str, seen: Container[str]) -> Injection
             if any(ranking.evidence(row, part) >= bar for part in parts) and _holds(entry := index.entry(row))
         ]
         best = [entry for entry, score in clear[:_MOST_FOR_PROMPT] if score >= _RUNNER_UP * clear[0][1]]
-        return _compose(_FOR_PROMPT, [entry for entry in best if _key(entry) not in seen], words)
+        return _compose(
+            _FOR_PROMPT.format(project.launcher), [entry for entry in best if _key(entry) not in seen], words
+        )
 
     return _ask(project, choose)
 
@@ -64,7 +66,7 @@ def for_paths(project: Project, paths: Iterable[str], seen: Container[str]) -> I
                 chosen.append(entry)
             if len(chosen) == _MOST_FOR_PATHS:
                 break
-        return _compose(_FOR_PATHS, chosen)
+        return _compose(_FOR_PATHS.format(project.launcher), chosen)
 
     return _ask(project, choose) if names else Injection()
 
@@ -76,13 +78,13 @@ def facts_index(project: Project) -> str:
 
     def choose(index: Index) -> Injection:
         rows = index.rows("path > ?1 || '/' AND path < ?1 || '0'", f"{project.memory_dir}/facts")
-        lines = [f"Project facts (in {project.memory_dir}/facts/; `wmk recall` gives details):"]
-        room = FACTS_BUDGET - len(lines[0]) - 50
+        lines = [f"Project facts (in {project.memory_dir}/facts/; `{project.launcher} recall` gives details):"]
+        room = FACTS_BUDGET - len(lines[0]) - 60
         for done, row in enumerate(reversed(rows)):
             if _holds(entry := index.entry(row)):
                 line = f"- {entry.title[:160]}"
                 if (room := room - len(line) - 1) < 0:
-                    lines.append(f"…and {len(rows) - done} more: `wmk recall --kind fact`")
+                    lines.append(f"…and {len(rows) - done} more: `{project.launcher} recall --kind fact`")
                     break
                 lines.append(line)
         return Injection("\n".join(lines) if lines[1:] else "")

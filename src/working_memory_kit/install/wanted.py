@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from working_memory_kit.project import templates
 from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.root import LAUNCHER, PRIVATE_LAUNCHER
 from working_memory_kit.project.text import decode, digest
 
 NO_COEXIST = "false"  # as `coexist_with`: the team has said that there is none
@@ -27,7 +28,7 @@ class Choices(NamedTuple):
     @property
     def launcher(self) -> str:
         """The POSIX launcher; its twins add `.cmd` and `.ps1`. A private one lies where no pull will put a file."""
-        return ".wmk/bin/wmk" if self.private else "scripts/wmk"
+        return PRIVATE_LAUNCHER if self.private else LAUNCHER
 
 
 class Template(NamedTuple):

@@ -18,7 +18,7 @@ DEFAULT_BUDGET = 4000
 NOTHING = "Nothing is known about that: no entry matches."
 
 _MORE = "({} more: raise --budget)"
-_EFFORT = Effort(words=60, matches=3000, thorough=True)
+_EFFORT = Effort(words=60, matches=2000, thorough=True)
 _SUPERSEDED_WEIGHT = 0.7
 _FAINTEST = 0.15  # the share of the best score below which an entry is not worth its tokens
 _SHORTEST_EXCERPT = 150

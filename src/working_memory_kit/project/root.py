@@ -10,6 +10,8 @@ from working_memory_kit.project.text import Text, decode, read_bytes
 LOCK = ".wmk/kit.lock"
 PRIVATE_LOCK = ".wmk/kit.local.lock"
 LOCAL = ".wmk/local"
+LAUNCHER = "scripts/wmk"
+PRIVATE_LAUNCHER = ".wmk/bin/wmk"
 
 
 class Project:
@@ -31,6 +33,11 @@ class Project:
     def private(self) -> bool:
         """Whether this is an `init --local` install."""
         return os.path.lexists(self._prefix + PRIVATE_LOCK)
+
+    @property
+    def launcher(self) -> str:
+        """The command by which agents are told, and allowed, to run wmk."""
+        return PRIVATE_LAUNCHER if self.private else LAUNCHER
 
     @property
     def active_path(self) -> str:
