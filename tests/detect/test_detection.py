@@ -81,6 +81,37 @@ def test_frameworks_come_from_the_projects_own_manifests(repo):
     assert stack_of(repo, files).frameworks == ["Next.js"]
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "frameworks"),
+    [
+        ("package.json", '{"devDependencies": {"express": "1", "vue": "1"}}', "Vue"),
+        (
+            "package.json",
+            '{"exports": {}, "devDependencies": {"vue": "1"}, "peerDependencies": {"react": "1"}}',
+            "React",
+        ),
+        ("pyproject.toml", '[project]\ndependencies = ["flask"]\n[dependency-groups]\nweb = ["django"]', "Flask"),
+        ("pyproject.toml", '[project.optional-dependencies]\nweb = ["flask"]\ntest = ["django"]', "Flask"),
+        ("pyproject.toml", '[tool.poetry.group.dev.dependencies]\ndjango = "1"', ""),
+        ("requirements-dev.txt", "django", ""),
+        ("requirements/test.txt", "django", ""),
+        ("requirements/base.txt", "django", "Django"),
+        ("Cargo.toml", '[dependencies]\ntokio = "1"\n[dev-dependencies]\naxum = "1"', "Tokio"),
+        ("composer.json", '{"require-dev": {"slim/slim": "1"}}', ""),
+        ("Gemfile", 'group :development, :test do\n  gem "sinatra"\nend\ngem "rails"\n', "Rails"),
+        ("Gemfile", 'source "a"\ngemspec\ngem "rails"\n', ""),
+        ("a.gemspec", 's.add_dependency "sinatra"\ns.add_development_dependency "rails"\n', "Sinatra"),
+        ("mix.exs", '{:ecto, "~> 3"},\n{:phoenix, "~> 1", only: :test}\n', "Ecto"),
+        ("build.gradle", 'testImplementation "io.ktor:ktor-server:1"\n', ""),
+        ("pom.xml", "<dependency>\n<groupId>io.quarkus</groupId>\n<scope>test</scope>\n</dependency>", ""),
+    ],
+)
+def test_what_only_tests_and_development_need_is_no_framework(repo, path, text, frameworks):
+    repo.write(path, text)
+
+    assert stack_of(repo, "").frameworks == frameworks.split()
+
+
 @pytest.mark.parametrize("kind", ["repo", "folder"])
 def test_ignore_rules_hold_with_and_without_git(request, kind):
     files = ".gitignore=junk/ a/.gitignore=*.rb a/b.rb a/c.rb junk/Cargo.toml junk/a.rs go.mod a.go"

@@ -33,6 +33,12 @@ def known() -> dict[str, Language]:
     return {key: Language(name, family, extensions.split()) for key, (name, family, extensions) in rows}
 
 
+def is_source(path: str) -> bool:
+    extension = path.rpartition(".")[2].lower()
+    shared = registry.load("stacks")["shared_extensions"]
+    return extension in shared or any(extension in language.extensions for language in known().values())
+
+
 def count_sources(files: list[str], skipped: list[str]) -> Counter[str]:
     """Count source files by language, leaving out those under the `skipped` prefixes."""
     files = files.copy()

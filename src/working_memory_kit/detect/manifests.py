@@ -11,6 +11,16 @@ from working_memory_kit.project.text import line_number, to_lf
 SPLIT_REQUIREMENTS = "requirements/"  # pip's lists for the folder above: base.txt, dev.txt
 _XML = (".xml", ".csproj", ".fsproj", ".props")
 _DEPENDENCY_TABLES = ("dependencies", "dependency-groups", "require", "require-dev", "packages")
+# A table, group or list of requirements that the product does not need in order to run.
+_FOR_DEVELOPMENT = r"(?<![a-z])(?:dev|develop(?:ment)?|tests?|testing|docs?|lint|typing|dependency-groups)(?![a-z])"
+# The same in manifests that are read as words.
+_DEVELOPMENT_LINES = r"""(?mx)
+      \A(?s:.*\n)?gemspec\b(?s:.*)                                   # a gem's Gemfile: its needs are in the gemspec
+    | ^group\ (?::(?:development|test),?\ )+do\n(?:[\ \t].*\n|\n)*
+    | ^dev_dependencies:.*\n(?:[\ \t].*\n|\n)*
+    | ^.*(?:add_development_dependency|\b(?:only|groups?):\ \[?:(?:dev|test)|[tT]est(?:Implementation|\w{0,9}Only)).*
+    | <dependency>(?:(?!</?dependency>)(?s:.))*<scope>test<
+"""
 
 
 class Manifest(NamedTuple):
@@ -22,6 +32,15 @@ class Manifest(NamedTuple):
     @property
     def folder(self) -> str:
         return self.path.removeprefix(SPLIT_REQUIREMENTS).rpartition("/")[0]
+
+    @property
+    def shipped(self) -> set[str]:
+        """The names, without those that only tests and development need."""
+        if self.data:
+            return set(_dependencies(self.data, _FOR_DEVELOPMENT))
+        if self.path.endswith((".txt", ".in")) and re.search(_FOR_DEVELOPMENT, self.path.removeprefix(self.folder)):
+            return set()
+        return _words(self.path, re.sub(_DEVELOPMENT_LINES, "", self.text))
 
     def table(self, *keys: str) -> dict[str, Any]:
         """Return a nested table, or an empty one if it is missing or is something else."""
@@ -47,7 +66,7 @@ def parse_manifest(path: str, text: str) -> Manifest:
     if path.endswith((".json", ".jsonc", ".toml", "Pipfile")) and not path.endswith(".versions.toml"):
         data = parse_data(path, text)
         manifest = Manifest(path, text, data, set())
-        return manifest._replace(names={*dependencies(data), *manifest.table("tool")})
+        return manifest._replace(names={*_dependencies(data), *manifest.table("tool")})
     if path.endswith(_XML):
         _require_xml(path, text)
     return Manifest(path, text, {}, _words(path, text))
@@ -78,17 +97,19 @@ def broken(path: str, line: int, fault: str) -> Refused:
     return Refused(f"{path}:{line} {fault}, so it was skipped. Mend that line to have it read.")
 
 
-def dependencies(data: dict[str, Any], depth: int = 5) -> Iterator[str]:
-    """Yield the names in every dependency table, wherever this kind of manifest nests them."""
+def _dependencies(data: dict[str, Any], without: str = "(?!)", depth: int = 5) -> Iterator[str]:
+    """Yield the names in every dependency table, wherever it is nested, but under keys that match `without`."""
     for key, value in data.items():
-        if key.lower().endswith(_DEPENDENCY_TABLES):
-            grouped = isinstance(value, dict) and key in ("optional-dependencies", "dependency-groups")
-            for group in value.values() if grouped else [value]:
-                for item in group if isinstance(group, list | dict) else []:
-                    if isinstance(item, str) and (name := re.match(r"[\w@./-]+", item)):
-                        yield name[0].lower()
+        if re.search(without, key):
+            continue
+        if isinstance(value, dict) and key in ("optional-dependencies", "dependency-groups"):
+            yield from _dependencies({f"{group}-dependencies": items for group, items in value.items()}, without, 0)
+        elif key.lower().endswith(_DEPENDENCY_TABLES):
+            for item in value if isinstance(value, list | dict) else []:
+                if isinstance(item, str) and (name := re.match(r"[\w@./-]+", item)):
+                    yield name[0].lower()
         elif isinstance(value, dict) and depth:
-            yield from dependencies(value, depth - 1)
+            yield from _dependencies(value, without, depth - 1)
 
 
 def _require_xml(path: str, text: str) -> None:

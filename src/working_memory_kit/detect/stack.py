@@ -26,6 +26,7 @@ class Stack(NamedTuple):
 def detect_stack(project: Project, files: list[str]) -> Stack:
     """`files` is what `list_files` returns."""
     from working_memory_kit.detect.commands import find_commands
+    from working_memory_kit.detect.frameworks import find_frameworks
     from working_memory_kit.detect.languages import choose, count_sources, known
     from working_memory_kit.detect.packages import find_packages, has_sign
 
@@ -38,7 +39,7 @@ def detect_stack(project: Project, files: list[str]) -> Stack:
     managed = [package for package in packages if not package.manifest.folder and has_sign(files, "", package.tool)]
     managers = dict.fromkeys(package.rules.get("id", package.tool) for package in (*used, *managed))
     return Stack(
-        languages, list(filter(None, managers)), _frameworks(used), find_commands(project, files, used), problems
+        languages, list(filter(None, managers)), find_frameworks(used), find_commands(project, files, used), problems
     )
 
 
@@ -71,12 +72,3 @@ def _default_languages(packages: "list[Package]") -> dict[str, str]:
         family = [key for key, language in known().items() if language.family == package.family]
         defaults[package.family] = next((key for key in family[1:2] if key in package.manifest.names), family[0])
     return dict(reversed(defaults.items()))
-
-
-def _frameworks(packages: "list[Package]") -> list[str]:
-    found = []
-    for family, row in registry.load("stacks")["frameworks"].items():
-        if manifests := [package.manifest for package in packages if package.family == family]:
-            pairs = (pair.split("=") for pair in row.split(", "))
-            found += [title for title, name in pairs if any(name in manifest.names for manifest in manifests)]
-    return list(dict.fromkeys(found))
