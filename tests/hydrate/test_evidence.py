@@ -73,6 +73,29 @@ def test_ci_commands_are_the_checks_that_run_on_a_change(repo):
     assert lines[4:] == ["", f"**Source:** `{WORKFLOW}:7`"]
 
 
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("pytest $SUITE", "pytest tests/unit"),
+        ("${RUNNER} test", "cargo test"),
+        ("make -j$(nproc) check", "make check"),
+        ('pytest --junitxml="$REPORT" $EXTRA_ARGS -q', "pytest -q"),
+        ("HOME=$RUNNER_TEMP tox", "tox"),
+        ("pytest $UNKNOWN", None),
+        ("pytest $ELSEWHERE", None),
+        ("pytest --auth $API_KEY", None),
+        ("SUITE=other\npytest $SUITE", None),
+    ],
+)
+def test_a_variable_in_a_ci_command_is_filled_in_or_left_out(repo, written, shown):
+    top = "env: {SUITE: tests, RUNNER: cargo, API_KEY: hunter2}\n"
+    rest = "    env: {SUITE: tests/unit}\n  other:\n    env: {ELSEWHERE: a}\n"
+
+    body = hydrated(repo, {WORKFLOW: top + workflow(written) + rest}).get("What CI runs")
+
+    assert body.startswith(f"`{shown}`\n") if shown else body is None
+
+
 def test_a_reusable_workflow_counts_only_if_a_change_calls_it(repo):
     files = {
         WORKFLOW: "on: push\njobs:\n  a:\n    uses: ./.github/workflows/ours.yml\n",
@@ -307,13 +330,75 @@ def test_a_revert_is_an_antipattern_if_it_says_why_and_still_stands(repo, messag
     assert not kept or found["Cache the stock"].endswith(f"**What broke:** {WHY}\n**Applies to:** `stock.py`")
 
 
-@pytest.mark.parametrize(("why", "kept"), [(WHY, True), ("I had made this change already.", False)])
-def test_in_a_long_history_a_revert_must_name_a_cause_or_a_harm(repo, why, kept):
+@pytest.fixture
+def old_repo(repo):
     past = "commit refs/heads/main\ncommitter A <a@example.com> 1700000000 +0000\ndata 0\n" * 100
     repo.git("fast-import", "--quiet", stdin=past)
-    change(repo, f'Revert "Cache the stock"\n\n{why}', {"stock.py": "1"})
+    return repo
 
-    assert ("Cache the stock" in hydrated(repo)) == kept
+
+@pytest.mark.parametrize(
+    ("why", "path", "kept"),
+    [
+        (WHY, "stock.py", True),
+        (WHY, "chart.yaml", False),
+        ("I had made this change already.", "stock.py", False),
+        ("It is causing test failures on every branch.", "stock.py", False),
+        ("Due to a bug.", "stock.py", False),
+    ],
+)
+def test_in_a_long_history_a_revert_must_name_a_cause_or_a_harm_in_the_code(old_repo, why, path, kept):
+    change(old_repo, f'Revert "Cache the stock"\n\n{why}', {path: "1"})
+
+    assert ("Cache the stock" in hydrated(old_repo)) == kept
+
+
+@pytest.mark.parametrize(
+    ("earlier", "subject", "title"),
+    [
+        ("Start", "Revert the stock cache to a plain query", "The stock cache"),
+        ("Start", "revert: remove the stock cache", "The stock cache"),
+        ("Remove the stock lock", "revert: Remove the stock lock", "Remove the stock lock"),
+        ("Start", 'Revert "Move the stock to Redis"', "Move the stock to Redis"),
+    ],
+)
+def test_an_antipattern_is_named_for_what_was_tried_and_not_for_what_was_kept(repo, earlier, subject, title):
+    change(repo, earlier, {"stock.py": "1"})
+    change(repo, f"{subject}\n\n{WHY}", {"stock.py": "2"})
+
+    assert list(hydrated(repo)) == [title]
+
+
+@pytest.mark.parametrize(
+    ("subject", "new", "kept"),
+    [
+        ("Replace axios with ky", "ky", True),
+        ("Tidy the client", "ky", False),
+        ("Replace axios with wretch", "wretch", False),
+        ("Replace axios with wretch\n\nIt runs in a worker.", "wretch", True),
+    ],
+)
+def test_in_a_long_history_a_swap_needs_a_reason_or_to_be_an_announced_one_between_rivals(old_repo, subject, new, kept):
+    change(old_repo, "Start", needs("axios"))
+    change(old_repo, subject, needs(new))
+
+    assert list(hydrated(old_repo)) == [f"Use {new}, not axios"] * kept
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Axios is too heavy.\n\nChanges:\n- Retries moved, because hooks differ\n- No breaking changes",
+        "## Summary\nA new client.\n\n## Why\n\nAxios is **too heavy**.\n\n## Test plan\nNothing fails now.",
+        "- One hook fails\n- Two moved\n- Three went\n\nReasons:\n- Axios is too heavy",
+    ],
+    ids=["opening", "heading", "list"],
+)
+def test_the_reason_is_quoted_without_the_account_of_the_work(repo, body):
+    change(repo, "Start", needs("axios"))
+    change(repo, f"Replace axios with ky\n\n{body}", needs("ky"))
+
+    assert "**Context:** Axios is too heavy.\n" in hydrated(repo)["Use ky, not axios"]
 
 
 def test_markup_in_a_commit_stays_text(installed):

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from working_memory_kit.detect.neighbors import detect_neighbors
 from working_memory_kit.hydrate.evidence import Evidence, Finding, by_depth
-from working_memory_kit.hydrate.readers import choices, ci, contracts, conventions, overview, reverts
+from working_memory_kit.hydrate.readers import choices, ci, contracts, conventions, overview, purpose, reverts
 from working_memory_kit.project.secrets import find_secrets
 
-READERS = [reader for module in (overview, ci, conventions, contracts, choices, reverts) for reader in module.READERS]
+READERS = [
+    reader for module in (purpose, overview, ci, conventions, contracts, choices, reverts) for reader in module.READERS
+]
 
 _WORTH_READING = re.compile(
     r"(?i)contributing|architecture|design|hacking|develop|style|conventions?|rationale|internals|post-?mortem|rfcs?\b"

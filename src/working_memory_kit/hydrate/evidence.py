@@ -8,12 +8,13 @@ from typing import NamedTuple, TypeVar
 
 from working_memory_kit.detect.files import has, list_files
 from working_memory_kit.detect.folders import FOREIGN, role_of_file
+from working_memory_kit.detect.manifests import Manifest
 from working_memory_kit.detect.packages import Package, find_packages
 from working_memory_kit.hydrate.history import Commit, read_commits
 from working_memory_kit.project import git
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
-from working_memory_kit.project.text import to_lf
+from working_memory_kit.project.text import line_number, to_lf
 
 MAX_SOURCE_BYTES = 8 * 1024 * 1024
 _SHORT_HISTORY = 100
@@ -67,6 +68,10 @@ class Evidence:
         found, _, problems = find_packages(self.project, self.files)
         self.problems += problems
         return [package for package in found if self.holds(package.manifest.path)]
+
+    @property
+    def root_manifests(self) -> list[Manifest]:
+        return [package.manifest for package in self.packages if not package.manifest.folder]
 
     @cached_property
     def commits(self) -> list[Commit]:
@@ -137,7 +142,7 @@ def history(evidence: Evidence) -> list[str]:
 def cite(path: str, text: str = "", *needles: str) -> str:
     """Return `path:line` for the first of some needles that a text holds, else for its first line."""
     at = next((text.find(needle) for needle in needles if needle in text), 0)
-    return f"{path}:{text.count(chr(10), 0, at) + 1}"
+    return f"{path}:{line_number(text, at)}"
 
 
 def by_depth(paths: Iterable[str]) -> list[str]:

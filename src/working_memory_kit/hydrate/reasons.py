@@ -5,41 +5,79 @@ import re
 from working_memory_kit.hydrate.history import Commit
 from working_memory_kit.hydrate.wording import joined, names, prose, sentences
 
+_OPENING = 3  # paragraphs. People say why first; what follows is how.
+_MOST_SENTENCES = 3
+_WHY_HEADING = re.compile(r"(?im)^(?:#+ *|\*\*)?(?:why|motivation|problem|rationale|reasons?|root cause)[?:* ]*$")
 _NOT_PROSE = re.compile(
-    r"<!--.*?(?:-->|\Z)|^[^\n.]*\w\s*\n```.*?(?:```|\Z)|```.*?(?:```|\Z)|^Conflicts:.*"
+    r"^#+ (?:summary by|test plan|testing|verification|validation)\b.*"
+    r"|<!--.*?(?:-->|\Z)|^[^\n.]*\w\s*\n```.*?(?:```|\Z)|```.*?(?:```|\Z)|^Conflicts:.*"
     r"|^[-*] \[[ xX]\][^\n]*(?:\n(?![-*] |\n)[^\n]+)*"
-    r"|^(?:#|\[\w+\]:|\||>|\t|    (?! *[-*] )|🤖)[^\n]*"
+    r"|^(?:#+ |\[\w+\]:|\||>|\t|    (?! *[-*] )|🤖|Original commit changeset)[^\n]*"
     r"|(?:This )?(?:partially |also )?reverts (?:commits? )?(?:[\da-f]{7,40}|\S*#\d+)\b(?: \([^\n]*\))?\.?"
     r"|,? *reversing\s+changes made to \w+\.?",
     re.DOTALL | re.MULTILINE | re.IGNORECASE,
 )
+_BOLD = re.compile(r"(?<!\S)\*\*(\w[^*]*)\*\*")
+_ITEM = re.compile(r"(?m)^ *(?:[-*]|\d\.) ")
+_OPENS_REASONS = re.compile(r"(?i)\b(?:problems?|issues|benefits|reasons?|because|why)\W*$")
 _LISTED_CHANGE = re.compile(
     r"(?i)(?:\w+(?:\([^)]*\))?!?: (?-i:[a-z])|(?:add|updat|remov|fix|bump|us|mov|renam|replac|mak|switch|migrat|drop"
-    r"|delet|run|swap|chang|implement|creat|refactor|upgrad|convert|clean"
+    r"|delet|run|swap|chang|implement|creat|refactor|upgrad|convert|clean|restor|rewrit|keep|install|configur"
     r"|see|revert|address|undo|apply|breaking changes:)(?:e|e?s|ed)? )"
 )
-_MECHANICS = re.compile(r"(?i)\b(?:clean revert|revert cleanly|also revert|(?:merge|resolve\w*) (?:\S+ ){0,3}conflict)")
-_EXPLAINS = re.compile(r"(?i)\b(?:because|so that|to avoid|due to|the reason|otherwise|since(?! v?\d)|, so we)\b")
+_MECHANICS = re.compile(
+    r"(?i)\b(?:(?:clean|full|partial) revert|revert cleanly|also revert|(?:merge|resolve\w*) (?:\S+ ){0,3}conflict)"
+)
+_EXPLAINS = re.compile(
+    r"(?i)\b(?:because|so that|to (?:avoid|prevent)|due to|the reason|since(?! v?\d)|, so we|eliminating|as it)\b"
+)
 _WEIGHS = re.compile(
     r"(?i)\b(?:bre?[ao]k(?:e|es|s|en|ing|age)?|regress\w+|crash\w*|leak\w*|deadlock\w*|corrupt\w*|vulnerab\w+|caus\w+"
-    r"|fail\w*|slow\w*|stale|los[et]|too \w+|no way|(?:does|did|do|can|could|is|was)(?:n't| ?not)|can't|difficult"
-    r"|le[ad]+s? to|(?:is|are) (?:needed|required)|incorrect\w*|wrong\w*|hangs?|races?|bugs?|flaky|twice"
-    r"|unmaintained|deprecated|archived|abandoned|no longer|maintenance|overkill|faster|smaller|simpler|lighter)\b"
+    r"|fail\w*|slow\w*|stale|los[et]|too \w+|no way|(?:does|did|do|can|could|is|was|has)(?:n't| ?not)|can't|difficult"
+    r"|le[ad]+s? to|(?:is|are) (?:needed|required)|incorrect\w*|wrong\w*|hangs?|races?|bugs?|buggy|flaky|twice"
+    r"|unmaintained|deprecated|archived|abandoned|defunct|no longer|maintenance|maintained|overkill|overhead"
+    r"|unsupported|intentional|a?gpl|cves?|transitive|heavy|faster|smaller|simpler|lighter)\b"
+)
+_RELEASE_NOTE = re.compile(
+    r"(?i)\b(?:(?:no|non|not|without)[ -](?:\w+ )?(?:breaking|regression|chang)|breaking change)"
 )
 
 
 def reason(commit: Commit, about: tuple[str, ...] = ()) -> str:
-    """Return up to three sentences that say why; "" for none. With `about`, each must name one of those words."""
-    said = [
-        sentence
-        for sentence in sentences(_NOT_PROSE.sub("\n", _own_part(commit)))
-        if _is_statement(sentence)
-        and commit.headline.lower() != sentence.lower().rstrip(".")
-        and (not about or any(names(sentence, word) for word in about))
-    ][:12]
-    weighty = [sentence for sentence in said if weight(sentence)]
-    chosen = said if len(said) <= 3 else weighty[:3] or said[:2]
-    return prose(joined(chosen).removeprefix("and "), 480)
+    """Return the few sentences that say why, else the first that say anything; "" for none.
+
+    With `about`, their paragraph must name one of those words.
+    """
+    passages = [[sentence for sentence in passage if _is_statement(sentence, commit)] for passage in _passages(commit)]
+    passages = [passage for passage in passages if not about or any(names(" ".join(passage), word) for word in about)]
+    telling = next((passage for passage in passages if any(map(weight, passage))), next(filter(None, passages), []))
+    # The sentences are quoted in a run, since one often leans on the one before.
+    first = next((at for at, sentence in enumerate(telling) if weight(sentence)), 0)
+    start = max(0, first - 1) if len(telling) > _MOST_SENTENCES else 0
+    return prose(joined(telling[start : start + _MOST_SENTENCES]).removeprefix("and "), 480)
+
+
+def weight(text: str) -> int:
+    """Return 2 for a text that gives a cause, 1 for one that names a harm or a gain, else 0."""
+    return 2 if _EXPLAINS.search(text) else 1 if _WEIGHS.search(_RELEASE_NOTE.sub("", text)) else 0
+
+
+def _passages(commit: Commit) -> list[list[str]]:
+    """Return the sentences of each opening paragraph, or of those under a heading such as "Why".
+
+    A list is nearly always of changes, so it counts only where it is announced as reasons.
+    """
+    *before, text = _WHY_HEADING.split(_own_part(commit), maxsplit=1)
+    passages, announced = [], bool(before)
+    for paragraph in re.split(r"\n\s*\n", _BOLD.sub(r"\1", _NOT_PROSE.sub("\n", text)).strip()):
+        lead, *items = _ITEM.split(paragraph)
+        if lead.strip():
+            passages.append(sentences(lead))
+            announced = bool(_OPENS_REASONS.search(lead))
+        if items and (announced or (len(items) <= 2 and not passages)):
+            passages.append([sentence for item in items for sentence in sentences(item)])
+            announced = False
+    return passages[:_OPENING]
 
 
 def _own_part(commit: Commit) -> str:
@@ -48,13 +86,11 @@ def _own_part(commit: Commit) -> str:
     return "\n\n".join(parts[:2]) if re.search(r"\(#\d+\)$", commit.subject) else commit.body
 
 
-def weight(text: str) -> int:
-    """Return 2 for a text that gives a cause, 1 for one that names a harm or a gain, else 0."""
-    return 2 if _EXPLAINS.search(text) else 1 if _WEIGHS.search(text) else 0
-
-
-def _is_statement(sentence: str) -> bool:
+def _is_statement(sentence: str, commit: Commit) -> bool:
     words = re.sub(r"http\S+", "", sentence)
     long_enough = len(words.split()) >= 3 or (not words.isascii() and len(words) > 10)
-    whole = long_enough and not sentence.endswith(":") and not _MECHANICS.search(sentence)
-    return whole and bool(_EXPLAINS.search(sentence) or not _LISTED_CHANGE.match(sentence))
+    if not long_enough or sentence.endswith(":") or _MECHANICS.search(sentence):
+        return False
+    if _LISTED_CHANGE.match(sentence):
+        return weight(sentence) == 2 or bool(re.search(r"\bwhich\b", sentence))
+    return commit.headline.lower() != sentence.lower().rstrip(".")

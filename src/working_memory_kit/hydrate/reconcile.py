@@ -4,7 +4,7 @@ import re
 
 from working_memory_kit.hydrate.evidence import Finding
 from working_memory_kit.hydrate.proposals import CONFLICT, KNOWN, Proposal
-from working_memory_kit.hydrate.readers.overview import PURPOSE
+from working_memory_kit.hydrate.readers.purpose import PURPOSE
 from working_memory_kit.hydrate.wording import names, sentences
 from working_memory_kit.memory.entries import Entry
 from working_memory_kit.memory.notes import LOGS

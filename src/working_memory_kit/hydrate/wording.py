@@ -20,6 +20,10 @@ def prose(text: str, limit: int = 400) -> str:
     return re.sub(r"^(\d+(?=[.)](?: |$))|(?=[_ ]+$|\[[^]]*\]:))", r"\1\\", line) if line else ""
 
 
+def as_title(headline: str) -> str:
+    return prose(headline[:1].upper() + headline[1:], 100)
+
+
 def sentences(text: str) -> list[str]:
     """Split prose, which may be wrapped or hold a list, into sentences."""
     blocks = re.split(r"(?:^|\n)\s*(?:[-*]|\d\.) |\n\s*\n", text[:_LONGEST_INPUT])

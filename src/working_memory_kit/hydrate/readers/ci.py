@@ -22,11 +22,16 @@ _NOT_A_CHECK = re.compile(
 _PREPARES = re.compile(
     r"-docker|(?<![\w.-])(?:install|add|update|setup|deps|publish|merge-reports|--version|--fix|--write|-C build)\b"
 )
-# An option that only CI can fill in, the version in a name such as `php${{ matrix.php }}`, and a credential.
+_VARIABLE = r"\$\{\{ *env\.(\w+) *\}\}|\$\{(\w+)\}|\$(\w+)"
+_CREDENTIAL = r"[\w-]*(?i:token|secret|passw|key)"
+_UNKNOWN = r"(?:\$\{\{[^}\n]*\}\}|\$\{\w+\}|\$\w+|\$\([^()\n]*\))"
+# What only CI can fill in, where the command stands without it: an option or a setting, the number of jobs, further
+# arguments, and the version in a name such as `php${{ matrix.php }}`. Also a credential.
 _LEFT_OUT = re.compile(
-    r" -[\w.-]+=\$\{\{[^}\n]*\}\}(?!\S)|(?:(?<=\bphp)|(?<=\bpython))\$\{\{[^}\n]*\}\}"
-    r"| \$\{\{ *matrix\.[\w.-]*(?:args|flags|opts|options)\b[^}\n]*\}\}"
-    r"|(?<!\S)(?=[\w-]*(?i:token|secret|passw|key))[\w-]++=[^\s'\"]+ ?"
+    rf"""(?<!\S)(?:-[\w.-]+=|[A-Z]\w*=|-j ?|--(?:jobs|parallel) )("?){_UNKNOWN}\1(?!\S)"""
+    rf"""|(?<!\S)(?=[$"{{ ]*+[\w.-]*(?i:args|flags|opts|options)\b)("?){_UNKNOWN}\2(?!\S)"""
+    rf"|(?:(?<=\bphp)|(?<=\bpython)){_UNKNOWN}"
+    rf"|(?<!\S)(?={_CREDENTIAL})[\w-]++=[^\s'\"]+ ?"
 )
 _BUILT = re.compile(r"(?:\./)?(?:build[\w-]*|target|out|dist)/")
 _ON_CHANGE = re.compile(r"\bpush\b(?!:\s+tags)|pull_request")
@@ -77,7 +82,11 @@ def _commands(values: list[Scalar]) -> Iterator[tuple[str, str, int]]:
         for item in values
         if item.keys[-1] == "working-directory"
     }
-    constants = {item.keys[-1]: item.value for item in values if "env" in item.keys[:3]}
+    constants = {
+        (*item.keys[:-2], item.keys[-1]): item.value
+        for item in values
+        if item.keys[-2:-1] in (("env",), ("variables",), ("environment",))
+    }
     for keys, script, first in values:
         named = [key for key in keys if not key.isdigit()]
         job = keys[1] if keys[0] == "jobs" and keys[1:] else keys[0]
@@ -85,8 +94,7 @@ def _commands(values: list[Scalar]) -> Iterator[tuple[str, str, int]]:
             continue
         if "pushd" in script or len(script) > _LONGEST_SCRIPT:
             continue  # It is a program, and its commands run in folders that only the shell knows.
-        script = re.sub(r"\$\{\{ *env\.(\w+) *\}\}", lambda found: constants.get(found[1], found[0]), script)
-        script = _LEFT_OUT.sub("", script)
+        script = _LEFT_OUT.sub("", _filled_in(script, keys, constants))
         folder = next((folders[keys[:end]] for end in range(len(keys), -1, -1) if keys[:end] in folders), "")
         for found in re.finditer(r"(?:.*\\\n)*.+", script):  # A backslash continues a line.
             line, at = found[0].replace("\\\n", " "), script.count("\n", 0, found.start())
@@ -95,6 +103,20 @@ def _commands(values: list[Scalar]) -> Iterator[tuple[str, str, int]]:
                     folder = f"{folder}/{command[3:]}".lstrip("/")
                 elif len(command) < 140 and not re.search(r"[$`|;>&]|<<|\.\./", f"{command} {folder}/"):
                     yield " ".join(command.split()), folder.removeprefix("./").strip("/."), first + at
+
+
+def _filled_in(script: str, keys: tuple[str, ...], constants: dict[tuple[str, ...], str]) -> str:
+    """Put in each variable's value from the step, job or pipeline, unless it is a credential or the script sets it."""
+    assigned = set(re.findall(r"\b(\w+)=", script))
+
+    def value(found: re.Match[str]) -> str:
+        name = found[found.lastindex or 0]
+        scopes = ((*keys[:end], name) for end in range(len(keys), -1, -1))
+        known = next((constants[scope] for scope in scopes if scope in constants), found[0])
+        plain = re.fullmatch(r"[\w ./:=,+-]{0,100}", known)
+        return known if plain and name not in assigned and not re.match(_CREDENTIAL, name) else found[0]
+
+    return re.sub(_VARIABLE, value, script)
 
 
 def _job(command: str) -> tuple[str, ...]:

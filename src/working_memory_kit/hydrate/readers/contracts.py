@@ -12,6 +12,7 @@ from working_memory_kit.detect.manifests import broken, parse_data
 from working_memory_kit.hydrate.evidence import Evidence, Finding, Reader, by_depth, cite
 from working_memory_kit.hydrate.wording import code, listing
 from working_memory_kit.hydrate.yaml_scalars import scalars
+from working_memory_kit.project.text import line_number
 
 _MOST_READ = 200  # files of one format
 _MOST_PLACES = 3  # entries for one format
@@ -128,7 +129,7 @@ def _declarations(*keywords: str) -> Callable[[str, str], Schema | None]:
         found = [
             match for word in keywords for match in re.finditer(rf"(?m)^[ \t]*{word} +(\w+)[^{{}}]{{0,200}}\{{", bare)
         ]
-        line = bare.count("\n", 0, found[0].start()) + 1 if found else 0
+        line = line_number(bare, found[0].start()) if found else 0
         return Schema(path, line, [match[1] for match in found]) if found else None
 
     return parse
@@ -142,9 +143,9 @@ def _require_balance(path: str, text: str) -> None:
         elif opened:
             opened.pop()
         else:
-            raise broken(path, text.count("\n", 0, brace.start()) + 1, "closes a brace that is not open")
+            raise broken(path, line_number(text, brace.start()), "closes a brace that is not open")
     if opened:
-        raise broken(path, text.count("\n", 0, opened[0]) + 1, "opens a brace that is never closed")
+        raise broken(path, line_number(text, opened[0]), "opens a brace that is never closed")
 
 
 def _migration_folders(evidence: Evidence) -> dict[str, list[str]]:
@@ -201,7 +202,7 @@ def _models(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
             for match in re.finditer(kind["pattern"], text, re.MULTILINE)
         ]
         if found and not _GENERATED.search(text[:500]):
-            line = text.count("\n", 0, found[0].start()) + 1
+            line = line_number(text, found[0].start())
             schemas.append(Schema(path, line, [match[match.lastindex or 0] for match in found]))
     # A few types are the data model of a small project, and a detail of a large one.
     yield from islice(_pointers("Typed models", "", schemas, fewest=5 if len(evidence.files) > 200 else 0), 2)

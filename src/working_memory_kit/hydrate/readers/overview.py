@@ -1,6 +1,5 @@
-"""What the project is for, how it is divided, where it starts and where its decisions are kept."""
+"""How the project is divided, where it starts and where its decisions are kept."""
 
-import html
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -10,20 +9,10 @@ from working_memory_kit.detect.folders import OWN, role
 from working_memory_kit.detect.manifests import Manifest
 from working_memory_kit.detect.neighbors import adr_folders
 from working_memory_kit.detect.packages import beside
-from working_memory_kit.edit.markdown import blocks, front_matter_lines
 from working_memory_kit.hydrate.evidence import Evidence, Finding, Reader, by_depth, cite
-from working_memory_kit.hydrate.wording import code, listing, prose
+from working_memory_kit.hydrate.wording import code, listing
 from working_memory_kit.hydrate.yaml_scalars import scalars
-from working_memory_kit.project.secrets import find_secrets
 
-PURPOSE = "What This Is"  # the overview's own heading, so that the entry fills it
-
-_NOT_A_PURPOSE = re.compile(
-    r"(?i)\W*(?:note|warning|status|todo|see |please|this is a \S+ project bootstrapped|this template provides)"
-    r"|.*\b(?:sponsor|donat|discord|click here|table of contents|translations?\b|licensed under)|.*:$|.* \| "
-)
-_INTRODUCTIONS = ("about", "overview", "introduction", "what", "description", "summary", "purpose")
-_HOW_TO = ("installation", "usage", "getting started", "quick start", "requirements")
 _GRADLE_PROJECT = r"""(?m)(?:^[ \t]*|, *|include[ (]+)['"]:?([\w:-]+)['"]"""
 _WORKSPACE_LISTS = {  # file: a pattern whose group is one member
     "go.work": r"(?m)^(?:use)?[ \t]+\./([\w./-]+)",
@@ -35,72 +24,14 @@ _MOST_MEMBERS = 8
 _MOST_ENTRY_POINTS = 6
 
 
-def _readme(evidence: Evidence) -> list[str]:
-    names = ("readme.md", "readme.markdown", "readme.rst", "readme.txt", "readme")
-    return [name for name in evidence.folders.get("", []) if name.lower() in names][-1:]
-
-
-def _purpose(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
-    """The README's first real paragraph, else the root manifest's description."""
-    found = [(text, f"{path}:{line}") for path in paths for text, line in _opening(evidence.text(path))]
-    for manifest in _root_manifests(evidence):
-        for table in (manifest.data, manifest.table("project"), manifest.table("package")):
-            if isinstance(text := table.get("description"), str):
-                found.append((text, cite(manifest.path, manifest.text, "description")))
-    usable = [item for item in found if not _NOT_A_PURPOSE.match(item[0]) and not find_secrets(item[0])]
-    # A slogan says less than the sentence after it.
-    for text, source in sorted(usable, key=lambda item: _length(item[0]) < 6)[:1]:
-        if _length(text) >= 4:
-            yield Finding("overview", PURPOSE, prose(text, 300), source)
-
-
-def _length(text: str) -> int:
-    """Count words, also in scripts that put no space between them."""
-    return len(text.split()) + sum(char >= "\u0e00" and char.isalpha() for char in text) // 2
-
-
-def _opening(readme: str) -> Iterator[tuple[str, int]]:
-    """Yield the plain text and line of each paragraph before the first heading that is about something else."""
-    skipped = front_matter_lines(readme)
-    tokens = blocks("\n" * skipped + "\n".join(readme[:20_000].split("\n")[skipped:]))
-    headings = 0
-    for token, before in zip(tokens, tokens[-1:] + tokens, strict=False):
-        if before.type == "heading_open":
-            headings += 1
-            topic = re.sub(r"^\W+", "", token.content.lower())
-            is_title = headings == 1 and (before.tag == "h1" or token is tokens[1])
-            if topic.startswith(_HOW_TO) or not (is_title or topic.startswith(_INTRODUCTIONS)):
-                return
-        elif token.map and (token.type == "html_block" or before.type == "paragraph_open"):
-            source = re.sub(r"(?s)<!--.*?-->|<h\d.*?</h\d>|<table.*", "", token.content) if token.level < 3 else ""
-            for text in filter(None, map(_plain, source.split("</p>"))):
-                yield text, token.map[0] + 1 + token.content.count("\n", 0, max(token.content.find(text[:12]), 0))
-
-
-def _plain(paragraph: str) -> str:
-    """Return a paragraph without its markup; "" if it is mostly links, or not prose."""
-    text = re.sub(r"!\[[^]]*\](?:\([^)]*\)|\[[^]]*\])", "", paragraph)
-    text = re.sub(r"<(http[^\s>]+)>(?!`)", r"\1", text)
-    unlinked = re.sub(r"(?s)\[[^]]*\](?:\([^)]*\)|\[[^]]*\])|<a .*?</a>|<[^>]*>|http\S+|&\w+;", "", text)
-    text = re.sub(r"\[([^]]*)\](?:\([^)]*\)|\[[^]]*\])?", r"\1", text)
-    text = re.sub(r" ?<[^>]*>`_+|<[^>]*>|\*+|(?<!\w)_|_(?!\w)", "", text.replace("<br", " <br"))
-    text = html.unescape(text).strip()
-    is_prose = 2 * sum(map(str.isalpha, unlinked)) > sum(map(str.isalpha, text))
-    return re.sub(r"(?<=\.)\s[^.]*:$", "", text) if is_prose and not text.startswith(("..", ":", "|", "!")) else ""
-
-
 def _manifests(evidence: Evidence) -> list[str]:
     others = (name for name in ("pnpm-workspace.yaml", "go.work") if has(evidence.files, name))
     return [*(package.manifest.path for package in evidence.packages), *others]
 
 
-def _root_manifests(evidence: Evidence) -> list[Manifest]:
-    return [package.manifest for package in evidence.packages if not package.manifest.folder]
-
-
 def _workspaces(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
     declared: dict[str, list[str]] = {}
-    for manifest in _root_manifests(evidence):
+    for manifest in evidence.root_manifests:
         options = (
             manifest.data.get("workspaces"),
             manifest.table("workspaces").get("packages"),
@@ -171,7 +102,7 @@ def _go_programs(evidence: Evidence, manifest: Manifest) -> Iterator[tuple[str, 
             yield found[1], path, cite(path, text, "func main(")
 
 
-def first_records(evidence: Evidence) -> list[str]:
+def _first_records(evidence: Evidence) -> list[str]:
     """Return one record from each folder of ADRs."""
     folders = (evidence.files[span(evidence.files, f"{folder}/")] for folder in adr_folders(evidence.project))
     return [path for paths in folders for path in by_depth(path for path in paths if path.endswith(".md"))[:1]]
@@ -185,8 +116,7 @@ def _records(_: Evidence, paths: list[str]) -> Iterator[Finding]:
 
 
 READERS = [
-    Reader("purpose", _readme, _purpose),
     Reader("workspaces", _manifests, _workspaces),
     Reader("entry points", _manifests, _entry_points),
-    Reader("where ADRs are", first_records, _records),
+    Reader("where ADRs are", _first_records, _records),
 ]

@@ -5,21 +5,27 @@ from collections.abc import Iterator
 
 from working_memory_kit.detect.files import has
 from working_memory_kit.detect.folders import TOOLING, role_of_file
+from working_memory_kit.detect.languages import is_source
 from working_memory_kit.hydrate.evidence import Evidence, Finding, Reader, history
 from working_memory_kit.hydrate.history import Commit, headline, touched
 from working_memory_kit.hydrate.reasons import reason, weight
-from working_memory_kit.hydrate.wording import prose
+from working_memory_kit.hydrate.wording import as_title, prose, sentences
 
 _MOST = 8
+_FEWEST_WORDS = 6
 _OLDEST = 2000  # commits ago
 _REVERT = re.compile(r"""(?i)(?:revert(?:s|ed|ing)?|back(?:ed)? out|roll(?:ed)? ?back)(?:\([^)]*\))?!?:? +(.+)""")
 # "Roll back the row when a write fails" is a feature, and "revert to X" names what was kept.
-_NOT_AN_UNDOING = re.compile(r"(?i)\b(?:when|if|on (?:fail|err)\w*|back to|to (?:be|us\w+))\b|^(?:to|restore) ")
+_NOT_AN_UNDOING = re.compile(r"(?i)\b(?:when|if|on (?:fail|err)\w*|back to|to (?:be|us\w+))\b|^(?:to|restore|keep) ")
+_BOTCHED = re.compile(
+    r"(?i)\b(?:tests?|CI|e2e|releases?|deploy\w*|lint\w*|pipelines?)\b(?: \S+){0,2} (?:fail|br[eo]|err|flak)"
+    r"|\b(?:fail|br[eo]a?k|flak)\w* (?:\S+ ){0,2}(?:tests?|CI|releases?|deploy\w*|lint\w*|pipelines?|main|master)\b"
+)
 # These undo a slip or a stopgap, or move a version, and teach nothing about the design.
 _ROUTINE = re.compile(
     r"(?i)\b(?:temporar\w+|for now|accident\w*|by mistake|mistakenly|wrong branch|another branch|separate PR|not ready"
-    r"|premature\w*|hotfix|debug\w*|wip|typo|dead code|no longer (?:needed|necessary|required|using)"
-    r"|superseded|finished|already (?:been )?(?:resolved|fixed)"
+    r"|premature\w*|hotfix|debug\w*|wip|typo|dead code|no longer (?:need\w*|necessary|required|using)"
+    r"|superseded|redundant|reopen|(?:cannot|can.t) reproduce|finished|already (?:been )?(?:resolved|fixed)"
     r"|investigat\w+|next release|somehow|will be fixed|another chance|re-?(?:land|apply|add|introduce)"
     r"|yet|until|later|revisit|blocking|testing)\b"
 )
@@ -31,22 +37,21 @@ _CHORE = re.compile(
 def _reverts(evidence: Evidence, _: list[str]) -> Iterator[Finding]:
     found: list[tuple[Commit, str, str]] = []
     newer: set[str] = set()  # what later commits did, or did again
-    for commit in evidence.lately(_OLDEST):
+    commits = evidence.lately(_OLDEST)
+    for commit in commits:
         undone = _undone(commit.subject)
         tried = headline(undone)
         if undone and tried.lower() not in newer and not _CHORE.search(undone):
             why = reason(commit)
-            # Most of what busy projects write under a revert is bookkeeping, so it must name a cause or a harm. So
-            # must one without git's own wording, which may be any edit.
-            telling = weight(why) or (evidence.young and '"' in commit.subject)
-            if why and telling and not _ROUTINE.search(f"{undone} {why}"):
-                found.append((commit, tried, why))
+            if _teaches(commit, why, evidence.young) and not _ROUTINE.search(f"{undone} {why}"):
+                named = '"' in commit.subject or any(tried in old.subject for old in commits if old.age > commit.age)
+                found.append((commit, tried if named else _tried(tried), why))
         again = re.sub(r'(?i)^re-?(?:apply|land):? +"?|"$', "", _undone(undone) or undone or commit.headline)
         newer.add(headline(again).lower())
     paths = touched(evidence.project, [commit for commit, _, _ in found])
     found = [item for item in found if _concerns_code(evidence, paths.get(item[0].id, []), item[0])]
     for commit, tried, why in sorted(found, key=lambda item: not weight(item[2]))[:_MOST]:
-        title = prose(tried[:1].upper() + tried[1:], 100)
+        title = as_title(tried)
         alive = [path for path in paths.get(commit.id, []) if has(evidence.files, path) and _is_code(path)]
         scope = tuple(alive) if len(alive) <= 4 else ()
         finding = Finding("antipattern", title, why, commit.id, "broke", scope, commit.date, against=(tried,))
@@ -54,6 +59,14 @@ def _reverts(evidence: Evidence, _: list[str]) -> Iterator[Finding]:
         where = f" (commit {original[1]})" if original else ""
         yield finding._replace(statement=prose(_undone(commit.subject), 200) + where, field="tried")
         yield finding
+
+
+def _teaches(commit: Commit, why: str, young: bool) -> bool:
+    """Most of what busy projects write under a revert is bookkeeping, or says only that the change was botched."""
+    if young:  # Without git's own wording, the commit may be any edit.
+        return bool(why) and bool(weight(why) or '"' in commit.subject)
+    harms = [said for said in sentences(why) if weight(said) and (not _BOTCHED.search(said) or "because" in said)]
+    return bool(harms) and len(re.sub(r"http\S+|#\d+", "", why).split()) >= _FEWEST_WORDS
 
 
 def _undone(subject: str) -> str:
@@ -64,9 +77,16 @@ def _undone(subject: str) -> str:
     return found[1] if found and not _NOT_AN_UNDOING.search(found[1]) else ""
 
 
+def _tried(undone: str) -> str:
+    """Return what was tried, from a revert's own words: not what it went back to, nor the act of taking it out."""
+    words = re.sub(r"(?i)^(?:remove|drop) ", "", undone)
+    start = re.split(r" (?:to|that) |, | [—-] ", words)[0]
+    return start if " " in start else words
+
+
 def _concerns_code(evidence: Evidence, paths: list[str], commit: Commit) -> bool:
     """A revert often removes the very files that it is about, so only an old one must have files that live on."""
-    code = [path for path in paths if _is_code(path)]
+    code = [path for path in paths if _is_code(path) and (evidence.young or is_source(path))]
     return not paths or any(commit.age < 200 or has(evidence.files, path) for path in code)
 
 

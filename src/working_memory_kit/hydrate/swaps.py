@@ -1,0 +1,104 @@
+"""Finding the commits that swap one dependency for another."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from working_memory_kit.hydrate.evidence import Evidence
+from working_memory_kit.hydrate.history import MAX_COMMITS, Commit, patches
+from working_memory_kit.hydrate.reasons import reason, weight
+from working_memory_kit.hydrate.tools import rivals
+from working_memory_kit.hydrate.wording import names
+
+_RECENT = 750  # commits ago
+_SHORT_MESSAGE = 200  # characters
+
+# A dependency's line in a manifest of any format; the first group that matches is its name.
+_DEPENDENCY = re.compile(
+    r"""(?mx)^([-+])[ \t]*(?:
+        "([\w@./-]+)":\ *"(?:[\^~<>=*v\d]|catalog:|latest)
+      | gem\ ['"]([\w-]+) | \{:(\w+), | <artifactId>([\w.-]+) | <Package\w+\ Include="([\w.]+)
+      | \[dependencies\.([\w-]+) | \w+[(\ ]['"][\w.-]+:([\w.-]+)
+      | (?:require\ )?(\w+\.\w[\w./-]+?)(?:/v\d+)?\ v\d(?!.*//\ indirect)
+      | ['"]?([A-Za-z][\w.-]*)(?:\[[\w,\ -]*\])?
+        (?:\ ?[<>=~]=|[<>]\d|['"],?$|$|\ =\ (?:"[\^~=*\d]|\{)|:\ +\^?\d)
+    )"""
+)
+_VAGUE = {"api", "core", "client", "common", "sdk", "go", "types", "utils", "build", "test"}  # plain words
+_QUOTED = re.compile(r"""["']([A-Za-z][\w.-]*)""")
+_SWAPS = re.compile(r"(?i)\b(?:replac\w+|swap\w*|switch\w*|migrat\w+|mov\w+|port\w*|instead of|in favou?r of)\b|->|→")
+
+
+class Swap(NamedTuple):
+    commit: Commit
+    old: str
+    new: str
+    why: str
+
+
+def may_tempt(swap: Swap) -> bool:
+    """With no reason given, a swap is worth an entry only if it was meant, and habit may bring the old library back."""
+    old, new = short(swap.old), short(swap.new)
+    return swap.commit.age < _RECENT and new in rivals(old) and _announces(swap.commit, old, new)
+
+
+def _announces(commit: Commit, *libraries: str) -> bool:
+    """Whether a commit's subject names one of some libraries, such as `biome` for `@biomejs/biome`."""
+    return any(names(commit.subject, word) for name in libraries for word in name.lstrip("@").split("/"))
+
+
+def find_swaps(evidence: Evidence) -> Iterator[Swap]:
+    """Yield, newest first, each swap that still holds: the new library is in use today, and the old one is not."""
+    manifests = [package.manifest for package in evidence.packages]
+    today = {name for manifest in manifests for name in manifest.names}
+    commits = evidence.lately(MAX_COMMITS)
+    changes = patches(
+        evidence.project, [manifest.path for manifest in manifests], min(commits, key=lambda commit: commit.date)
+    )
+    settled: set[str] = set()
+    for commit in (commit for commit in commits if commit.id in changes and not commit.by_bot):
+        before, after = _dependencies(changes[commit.id])
+        gone, come = sorted(before - after - today - settled), sorted((after - before) & today - settled)
+        pairs = ((old, new) for old in gone[:50] for new in come[:50])
+        pair = next((pair for pair in pairs if _is_swap(commit, *pair, len(gone) * len(come))), None)
+        if pair and not commit.subject.lower().startswith("revert"):
+            settled.update(pair)
+            yield Swap(commit, *pair, _why_swapped(commit, tuple(map(short, pair)), evidence.young))
+
+
+def _why_swapped(commit: Commit, both: tuple[str, ...], young: bool) -> str:
+    on_topic = _announces(commit, *both) or (young and _SWAPS.search(commit.subject))
+    why = reason(commit, () if on_topic else both)
+    # A long message that weighs nothing describes the work. A short one is there to say why.
+    return why if young or weight(why) or len(commit.body) <= _SHORT_MESSAGE else ""
+
+
+def _dependencies(patch: str) -> tuple[set[str], set[str]]:
+    """Return the names on a patch's removed lines, and on its added ones."""
+    sides: dict[str, set[str]] = {"-": set(), "+": set()}
+    for found in _DEPENDENCY.finditer(patch):
+        sides[found[1]].add(found[found.lastindex or 0].lower())
+    for side, items in re.findall(r"(?m)^([-+])\w*(?:dependencies|requires) *= *\[(.+)", patch):
+        sides[side].update(name.lower() for name in _QUOTED.findall(items))
+    return sides["-"], sides["+"]
+
+
+def _is_swap(commit: Commit, old: str, new: str, pairings: int) -> bool:
+    same_owner = "/" in old and old.split("/")[:2] == new.split("/")[:2]
+    old, new = short(old), short(new)
+    if new in rivals(old) and old not in new:
+        return True
+    if same_owner or old in new or new.rstrip("0123456789") in old or _parts(old) & _parts(new):
+        return False  # a package that was renamed, split or forked, or another of its family
+    if pairings == 1 and any(names(commit.subject, f"{word} {new}") for word in ("to", "with", "use")):
+        return bool(_SWAPS.search(commit.subject)) or names(commit.body, old)
+    return names(commit.headline, old) and names(commit.headline, new) and _VAGUE.isdisjoint((old, new))
+
+
+def _parts(name: str) -> set[str]:
+    return {part for part in re.split(r"[-_./@]", name) if len(part) > 5}
+
+
+def short(name: str) -> str:
+    """Return what people call a dependency: `zap` for `go.uber.org/zap`."""
+    return name if name.startswith("@") else name.rpartition("/")[2]
