@@ -160,6 +160,18 @@ def test_the_originals_status_script_still_answers(project):
     assert "activeContext" in project.run("sh", "../scripts/update-working-memory.sh", cwd="_working-memory").out
 
 
+def test_codex_is_asked_for_its_approval_once_and_an_upgrade_keeps_it(repo, other_kit):
+    assert "/hooks" in repo.wmk("init", "--agents", "codex").err
+    entries = repo.bytes(SETTINGS["codex"])
+    other_kit.append("src/working_memory_kit/__init__.py", '__version__ = "99.0.0"\n')
+    other_kit.append("template/scripts/wmk", "# newer\n")
+
+    assert "/hooks" not in repo.wmk("init", kit=other_kit).err
+    assert "# newer" in repo.read("scripts/wmk") and repo.bytes(SETTINGS["codex"]) == entries
+    assert list(json.loads(entries)) == ["hooks"]
+    assert {tuple(one) for one in handlers(repo, "codex")} == {("type", "command", "commandWindows", "timeout")}
+
+
 def test_gemini_counts_its_timeouts_in_milliseconds(project):
     assert min(one["timeout"] for one in handlers(project, "gemini")) == 10_000
     assert max(one["timeout"] for one in handlers(project, "codex")) == 60
