@@ -54,7 +54,7 @@ def test_a_removed_script_target_or_recipe_is_reported(code):
 
 def test_a_script_that_never_existed_is_a_warning_which_only_strict_fails(code):
     code.write("package.json", "{}")
-    code.write("AGENTS.md", "Run `npm run lint`, or `npm run <script>`.\n")
+    code.write("AGENTS.md", "Run `npm\xa0run lint`, or `npm run <script>`.\n")
 
     assert "1 warning" in code.wmk("check").out
     code.wmk("check", "--strict", code=1)

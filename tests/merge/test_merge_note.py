@@ -78,6 +78,31 @@ def test_rivals_stay_marked_also_when_merged_again():
         assert merge_note(note, sides(merged)) == merged
 
 
+def test_a_line_that_one_side_moved_is_neither_brought_back_nor_doubled():
+    def filed(*places):
+        return "".join(f"## {name}\n\n- In {name}.\n" + "- Tabs.\n" * (name in places) + "\n" for name in "ABC")
+
+    fenced = "~~~\n~~~\na\n## B\nb\n"
+    cases = [
+        (filed("A"), filed("B"), filed()),
+        (filed("A"), filed("B"), filed("C")),
+        (fenced, f"~~~\n{fenced}~~~\n", "\n\n~~~\n~~~\na\n"),
+    ]
+    for texts in cases:
+        assert has_markers(merge_note(LIST, Sides(*texts))), texts
+    assert merge_note(LIST, Sides(filed("A"), filed("B"), filed("A") + "## D\n")) == filed("B") + "## D\n"
+
+
+def test_blank_lines_added_around_a_line_do_not_double_it():
+    texts = ("- a\n~~~" + "\n" * before + "  - b" + "\n" * after for before, after in ((5, 5), (9, 1), (8, 2)))
+
+    assert merge_note(LOG, Sides(*texts)).count("- b") == 1
+
+
+def test_both_sides_may_replace_the_only_entry():
+    assert merge_note(LOG, Sides(*(log(entry(name)) for name in "XAB"))) == log(entry("A"), entry("B"))
+
+
 @st.composite
 def branches(draw):
     """Names in the base, and in two branches that remove, edit (`*`) and add. No name is changed by both."""

@@ -263,3 +263,72 @@ def test_random_branches_lose_and_double_nothing_through_git(repo, seed):
 
     assert sorted(titles(repo)) == sorted({*versions[0], *versions[1]} - {*dropped})
     assert repo.read(LOG) == log(*titles(repo))
+
+
+def test_a_record_left_by_an_earlier_merge_is_not_taken_for_this_ones(repo):
+    diverge(repo, log("X"), log("P", "X"), log("Q", "X"))
+    repo.git("merge", "side", code=1)
+    earlier = repo.git("rev-parse", "AUTO_MERGE").strip()
+    repo.git("merge", "--abort")
+    diverge(repo, log("Old", "Kept"), log("A", "Old", "Kept"), log("B", "Kept"))
+    repo.git("apply", "--3way", stdin=repo.git("diff", "side^", "side"), code=1)
+    repo.git("update-ref", "AUTO_MERGE", earlier)
+    repo.append(LOG, log("Mine")[6:])
+
+    repo.wmk("resolve")
+
+    assert repo.read(LOG) == log("A", "B", "Kept", "Mine")
+
+
+def test_a_popped_stash_is_merged(repo):
+    repo.write(LOG, log("Old", "Kept"))
+    repo.commit()
+    repo.write(LOG, log("B", "Kept"))
+    repo.git("stash")
+    repo.write(LOG, log("A", "Old", "Kept"))
+    repo.commit()
+    repo.git("stash", "pop", code=1)
+
+    repo.wmk("resolve")
+
+    assert repo.read(LOG) == log("A", "B", "Kept")
+
+
+@pytest.mark.parametrize(
+    "setting", ["merge.conflictStyle=zdiff3", "pull.twohead=resolve", "core.autocrlf=true", "diff.algorithm=patience"]
+)
+def test_gits_settings_change_no_result(repo, setting):
+    repo.git("config", *setting.split("="))
+    repo.write(".gitattributes", "*.md conflict-marker-size=12\n")
+    diverge(repo, log("Old", "Kept"), log("A", "Twin", "Old", "Kept"), log("Twin", "B", "Kept"))
+    repo.git("merge", "side", code=1)
+    assert "[conflict]" in repo.wmk("check", code=1).out
+
+    repo.wmk("resolve")
+
+    assert repo.git("show", f":{LOG}") == log("A", "Twin", "B", "Kept")
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_second_run_does_not_settle_what_the_first_left_to_a_person(repo, committed):
+    diverge(repo, "", "\n~~~\n\n", "\n\n\n\n")
+    repo.git("merge", "side", code=1)
+    repo.wmk("resolve", code=1)
+    if committed:
+        repo.commit()
+    before = repo.snapshot()
+
+    repo.wmk("resolve", code=1)
+
+    assert repo.snapshot() == before
+
+
+def test_mixed_line_ends_stay_as_they_were(repo):
+    kept = "# Log\r\n\n## X\n\r\nSame.\r\n\n## Y\r\n\nSame.\n"
+    diverge(repo, kept, kept + "\r\n## A\r\n", kept + "\r\n## B\r\n")
+    repo.git("merge", "side", code=1)
+
+    repo.wmk("resolve")
+
+    assert repo.read(LOG).startswith(kept)
+    assert titles(repo) == ["X", "Y", "A", "B"]

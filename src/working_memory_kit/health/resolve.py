@@ -8,6 +8,7 @@ from working_memory_kit.edit.plan import Plan
 from working_memory_kit.install.lock_merge import merge_lock
 from working_memory_kit.memory.merge import markers
 from working_memory_kit.memory.merge.hand_edits import merge_with_edits
+from working_memory_kit.memory.merge.lines import kept_lines
 from working_memory_kit.memory.merge.markers import Sides
 from working_memory_kit.memory.merge.note import merge_note
 from working_memory_kit.memory.notes import list_notes, note_at
@@ -102,10 +103,13 @@ def _from_index(plan: Plan, path: str, blobs: dict[int, str]) -> str:
     if text is None or 2 not in blobs or 3 not in blobs:
         raise Refused("One side removed this file and the other changed it. Keep it with `git add`, or `git rm` it.")
     text = to_lf(text)
-    base, ours, theirs = (_blob(plan.project, blobs[number], path) if number in blobs else "" for number in (1, 2, 3))
-    unedited = _as_git_left_it(plan.project, path)
+    versions = _versions(plan.project, path, blobs)
+    base, ours, theirs = versions
+    unedited = _as_git_left_it(plan.project, path, versions)
+    if markers.OWN_MARKER in text and markers.all_own(text):
+        return text
     if text == unedited:
-        return _merge(plan, path, Sides(base, ours, theirs))
+        return _merge(plan, path, versions)
     if unedited is None and text == ours:
         raise Refused("This is our side alone. If that is meant, `git add` it; `git checkout -m` brings back both.")
     has_examples = markers.has_markers(ours + theirs)
@@ -113,21 +117,43 @@ def _from_index(plan: Plan, path: str, blobs: dict[int, str]) -> str:
         return text
     if has_examples or (edited := markers.sides(text)) is None:
         raise _disordered(text)
-    before = markers.sides(unedited) if unedited else None
-    if before is None or path == LOCK or markers.OWN_MARKER in text:
+    before = markers.sides(unedited or _merged_by_lines(plan.project, versions))
+    if before is None or path == LOCK:
         return _merge(plan, path, edited._replace(base=base if edited.base is None else edited.base))
-    merged = merge_with_edits(note_at(path, plan.project.memory_dir), Sides(base, ours, theirs), before, edited)
+    merged = merge_with_edits(note_at(path, plan.project.memory_dir), versions, before, edited)
     if merged is None:
         raise Refused("Your edits overlap what would be merged, so nothing was changed. Finish by hand.")
     return merged
 
 
-def _as_git_left_it(project: Project, path: str) -> str | None:
-    """Git records that, until the merge is committed, since version 2.34."""
+def _versions(project: Project, path: str, blobs: dict[int, str]) -> Sides:
+    return Sides(*(_blob(project, blobs[number], path) if number in blobs else "" for number in (1, 2, 3)))
+
+
+def _as_git_left_it(project: Project, path: str, versions: Sides) -> str | None:
+    """Only git's default strategy records that, since version 2.34. The record may be left from an earlier merge."""
     try:
-        return _blob(project, f"AUTO_MERGE:./{path}", path)
+        text = _blob(project, f"AUTO_MERGE:./{path}", path)
     except Refused:
         return None
+    if text == versions.ours:  # as for UTF-16, which git takes for binary
+        return text
+    found, base, ours, theirs = (set((version or "").split("\n")) for version in (text, *versions))
+    foreign = (line for line in found - base - ours - theirs if not markers.is_marker(line))
+    return text if markers.has_markers(text) and (ours | theirs) - base <= found and not any(foreign) else None
+
+
+def _merged_by_lines(project: Project, versions: Sides) -> str:
+    """Make anew the conflict that git would have left."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        files = [os.path.join(folder, name) for name in ("ours", "base", "theirs")]
+        for file, text in zip(files, (versions.ours, versions.base or "", versions.theirs), strict=True):
+            with open(file, "wb") as out:
+                out.write(Text("").encode(text))
+        git.ask(project.root, "merge-file", "--diff3", *files)
+        return _scratch(files[0], "git's merge").content
 
 
 def _from_leftovers(plan: Plan, path: str) -> str | None:
@@ -138,7 +164,10 @@ def _from_leftovers(plan: Plan, path: str) -> str | None:
         return None  # Git knows of no conflict in it.
     if not (found := markers.unsettled(text)):
         return None
-    if _as_git_left_it(plan.project, path) and (blobs := _stages(plan.project, "--resolve-undo").get(path)):
+    if markers.all_own(text):
+        return text
+    blobs = _stages(plan.project, "--resolve-undo").get(path)
+    if blobs and _as_git_left_it(plan.project, path, _versions(plan.project, path, blobs)):
         return _from_index(plan, path, blobs)
     sides = markers.sides(text)
     if sides is None or len(found) < len(markers.conflicts(text)):
@@ -167,7 +196,9 @@ def _with_line_ends(merged: str, old: str) -> str:
     """Give each line the end that it had in the old text, and a new line the end that is usual there."""
     if "\r" not in old:
         return merged
-    known, usual = {line.rstrip("\r\n"): line for line in split_lines(old) if line[-1] in "\r\n"}, newline_of(old)
-    known.pop("", None)
+    ended, usual = [line for line in split_lines(old) if line[-1] in "\r\n"], newline_of(old)
     *lines, rest = merged.split("\n")
-    return "".join(known.get(line, line + usual) for line in lines) + rest
+    if all(line.endswith(usual) for line in ended) and old.count("\r") == len(ended):
+        return merged.replace("\n", usual)
+    known = kept_lines(lines, [line.rstrip("\r\n") for line in ended])
+    return "".join(ended[known[at]] if at in known else line + usual for at, line in enumerate(lines)) + rest

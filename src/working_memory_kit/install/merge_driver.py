@@ -16,7 +16,7 @@ _SECTION = '[merge "wmk"]'
 # Only wmk's own word counts, so one that is missing, fails or does nothing leaves the file to git's merge by lines.
 # That cannot go first: it may double an entry without a conflict. Nor is the launcher used: a branch can edit it.
 _COMMAND = (
-    "case $(working-memory-kit resolve --driver %A --versions %O %B --path %P) in merged) ;; conflicted) exit 1 ;; "
+    "case $(working-memory-kit resolve --driver %A --versions %O %B --path %P) in merged*) ;; conflicted*) exit 1 ;; "
     "*) git merge-file --diff3 -L ours -L base -L theirs %A %O %B ;; esac"
 )
 _LINES = (_SECTION, "\tname = working memory, merged by the entry", f'\tdriver = "{_COMMAND}"', "\trecursive = text")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 PATHSPECS = ("*package.json", "*akefile", "*.mk", "*ustfile", "*.just")
-RUNNERS = ("npm ", "yarn ", "bun ", "make ", "just ")
+RUNNERS = ("npm", "yarn", "bun", "make", "just")
 
 _COMMAND = r"(?:^|&&|\|\||[;(])\s*(?:[$>] )?(?:\w+=\S* )*(npm|pnpm|yarn|bun|make|just) ([^&|;#()]+)"
 _NAME = r"\w[\w:./-]*"
@@ -46,7 +46,7 @@ def defined(tool: str, text: str) -> set[str] | None:
 
 def calls(code: str) -> Iterator[Call]:
     """Yield what a line of shell runs by name."""
-    for command in re.finditer(_COMMAND, code):
+    for command in re.finditer(_COMMAND, code.replace("\xa0", " ")):
         program, words = command[1], _operands(command[2].split())
         explicit = words[:1] in (["run"], ["run-script"])
         if program == "make":

@@ -11,7 +11,7 @@ _NOUN = r"(?:(?:the|an?|old|file|folder|directory|module|script|target|in|at|und
 _LISTED = r"[\[*_(]*(?:·+(?:, | and | or |, and |, or | / ))*$"
 # Right beside the reference, these leave no doubt.
 _OLD_BEFORE = (
-    rf"\b(?:(?:{_GONE}|ported|refactored|moving|migrating|migration|away|out) (?:\w+ )?(?:from|of)"
+    rf"\b(?:(?:{_GONE}|ported|moving|migrating|migration|away|out) (?:\w+ )?(?:from|of)"
     r"|formerly(?: \w+)?|previously(?: \w+)?|originally(?: \w+)?|used to(?: \w+){1,2}|no longer(?: \w+)?|there is no"
     r"|(?:commit|tag|revision|history) (?:\w+ ){0,3}(?:contains?|has|had|of|for)"
     r"|(?:the|our) (?:former|previous|deleted|removed)|replaces|replaced|supersedes|removed|deleted|renamed|moved"
@@ -22,8 +22,9 @@ _OLD_AFTER = (
     rf"(?:\w+ )?(?:{_GONE})\b|^[\]*_)]* ?{_NOUN}(?:(?:is|are) gone|no longer exists?|\((?:{_GONE})\b)"
 )
 _HISTORY = (
-    rf"\b(?:{_GONE}|formerly|previously|originally|used to|no longer|instead|rather than|obsolete|deprecated)\b"
-    r"|\bfallback\b|· ?(?:→|->) ?·|\b(?:no|not|old|legacy|former) (?:\w+ )?\W{0,3}·|\b(?:delete|remove) (?:\w+ ){0,2}·"
+    rf"\b(?:{_GONE}|refactored|formerly|previously|originally|used to|no longer|instead|rather than|obsolete)\b"
+    r"|\b(?:deprecated|fallback)\b|· ?(?:→|->) ?·"
+    r"|\b(?:no|not|old|legacy|former) (?:\w+ )?\W{0,3}·|\b(?:delete|remove) (?:\w+ ){0,2}·"
 )
 _PAST_LEAD = rf"\b(?:{_GONE}|history|historical|changelog|migrations?|obsolete|deprecated|legacy|former)\b"
 _PAST_FIELD = r"(?i)\W*(?:tried|what broke|why we backed out|don.t suggest|alternatives considered|source)\W*:"
@@ -51,7 +52,7 @@ class Wording:
         self._lines, self._at = document.lines, number - 1
         line = self._lines[self._at]
         offset = max(0, start - 2 * _REACH)
-        plain = without_code(line[offset : end + 2 * _REACH])
+        plain = without_code(line[offset : end + 2 * _REACH]).replace("\xa0", " ")
         before = self._wrapped(-1) + " " + plain[: start - offset].lstrip().rstrip("·").removesuffix("@")
         after = plain[end - offset :].lstrip("·").rstrip() + " " + self._wrapped(1)
         stop = r"(?<!e\.g)(?<!i\.e)[.!?] "

@@ -15,7 +15,7 @@ class Sides(NamedTuple):
 
 
 def marked(base: str, ours: str, theirs: str) -> str:
-    """Return a conflict. It keeps the base, so that it can be merged again from the file alone."""
+    """Return a conflict. It shows the base too, so that a person can see what each side did."""
     return f"{OWN_MARKER}\n{ours}||||||| base\n{base}=======\n{theirs}>>>>>>> theirs\n"
 
 
@@ -23,16 +23,20 @@ def has_markers(text: str) -> bool:
     return ("<<<<<<<" in text or ">>>>>>>" in text) and bool(re.search(r"(?m)^(?:<{7,}|>{7})(?: |$)", text))
 
 
+def is_marker(line: str) -> bool:
+    return bool(re.match(r"([<|=>])\1{6,}(?: |$)", line))
+
+
 def conflicts(text: str) -> list[tuple[int, int]]:
     """Return the first and last line (0-based) of each conflict, or of a marker that was left alone."""
     found: list[tuple[int, int]] = []
-    opened = None
+    opened, size = None, 7  # An attribute can make git's markers longer.
     for at, line in enumerate(text.split("\n") if has_markers(text) else ()):
         marker = line.partition(" ")[0]
-        if marker == "<" * 7:
+        if marker.startswith("<" * 7) and is_marker(marker):
             found += [] if opened is None else [(opened, opened)]
-            opened = at
-        elif marker == ">" * 7:
+            opened, size = at, len(marker)
+        elif marker == ">" * size:
             found.append((at if opened is None else opened, at))
             opened = None
     return found if opened is None else [*found, (opened, opened)]
@@ -43,8 +47,14 @@ def unsettled(text: str) -> list[tuple[int, int]]:
     found = conflicts(text)
     fences = [block for block in hidden(text) if block.kind == "code" and block.closed] if found else []
     lines = text.split("\n") if fences else []
-    shown = {(first, last) for first, last in found for fence in fences if fence.start < first and last < fence.end}
-    return [(first, last) for first, last in found if (first, last) not in shown or lines[first] == OWN_MARKER]
+    ends = {at: fence.end for fence in fences for at in range(fence.start + 1, fence.end)}
+    return [(first, last) for first, last in found if last >= ends.get(first, 0) or lines[first] == OWN_MARKER]
+
+
+def all_own(text: str) -> bool:
+    """Whether every conflict is one that `marked` wrote, and so has been found to need a person."""
+    lines = text.split("\n")
+    return all(lines[first] == OWN_MARKER for first, _ in unsettled(text))
 
 
 def sides(text: str) -> Sides | None:
@@ -58,8 +68,9 @@ def sides(text: str) -> Sides | None:
     state, has_base = ">", True
     for line in re.findall(r".*\n|.+", text):
         word = line.rstrip("\n").partition(" ")[0]
-        is_marker = len(word) == size and word[0] in "<|=>" and not word.strip(word[0])
-        if is_marker and not (word[0] == "=" and state == ">"):  # That one underlines a heading.
+        if (
+            len(word) == size and is_marker(word) and not (word[0] == "=" and state == ">")
+        ):  # That one underlines a heading.
             if state + word[0] not in ("><", "<|", "<=", "|=", "=>"):
                 return None
             has_base = has_base and state + word[0] != "<="

@@ -10,6 +10,8 @@ from working_memory_kit.memory.merge.units import Cut, Unit, items, sections
 from working_memory_kit.memory.merge.weave import weave
 from working_memory_kit.memory.notes import Note
 
+_SHARED_BY_ENTRIES = ("**", "```", "~~~")  # as `**Status:** accepted` is
+
 
 def merge_note(note: Note, sides: Sides) -> str:
     """Return the merged text. With no base, nothing counts as removed."""
@@ -20,8 +22,8 @@ def merge_note(note: Note, sides: Sides) -> str:
     else:
         base, ours, theirs = (sections(text, note.kind) for text in texts)
         merged = weave(base, ours, theirs, partial(_merge_section, note.kind))
-        if not has_markers(merged) and _doubles_a_line(merged, texts):
-            merged = merge_lines(*texts)
+    if not has_markers(merged):
+        merged = _mark_moves(merged, texts)
     unended = not (sides.ours.endswith("\n") or sides.theirs.endswith("\n") or has_markers(merged))
     return merged.removesuffix("\n") if unended else merged
 
@@ -45,8 +47,19 @@ def _own_prose(side: Cut, *others: Cut) -> bool:
     return any(not unit.is_entry and unit.text not in elsewhere for unit in side.units)
 
 
-def _doubles_a_line(merged: str, texts: list[str]) -> bool:
-    """Whether a line that each version has once is now there twice, as when both sides moved it to different places."""
-    result, *versions = (Counter(text.split("\n")) for text in (merged, *texts))
-    repeated = (line for line, count in result.items() if count > 1 and line.strip("-*_ "))
-    return any(all(version[line] == 1 for version in versions) for line in repeated)
+def _mark_moves(merged: str, texts: list[str]) -> str:
+    """Mark each line that one side moved and the other removed or moved elsewhere: it would be back, or there twice."""
+    lines = merged.split("\n")
+    result, base, ours, theirs = (Counter(text.split("\n")) for text in (merged, *texts))
+    moved = {
+        line
+        for line, count in result.items()
+        if base[line] == 1 and max(ours[line], theirs[line]) == 1 and count > min(ours[line], theirs[line])
+        if any(map(str.isalnum, line)) and not line.startswith(_SHARED_BY_ENTRIES)
+    }
+    in_ours = {line for line in moved if ours[line]}
+    for at in (at for at, line in enumerate(lines) if line in moved):
+        sides = (f"{lines[at]}\n", "") if lines[at] in in_ours else ("", f"{lines[at]}\n")
+        in_ours.discard(lines[at])
+        lines[at] = marked("", *sides).removesuffix("\n")
+    return "\n".join(lines)

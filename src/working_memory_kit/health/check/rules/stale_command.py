@@ -15,6 +15,7 @@ from working_memory_kit.health.check.wording import Wording
 from working_memory_kit.project.errors import Refused
 
 _NOUNS = {"npm": "script", "make": "target", "just": "recipe"}
+_LONGEST_OPTION = 20_000  # Windows limits a command line. Unfiltered, the walk is only slower.
 
 
 class Mention(NamedTuple):
@@ -88,7 +89,9 @@ def _removals(
     changes = [(UNCOMMITTED, path, blob) for (_, path), blob in now.items()]
     names = "|".join(name.replace(".", "[.]") for _, name in sorted(missing))
     picked = f'-G"({names})" *:|(^|^@|^[^:=]* )({names})( [^=]*| .*|):'
-    for commit, replaced in history.replaced_blobs(picked, "--", *scripts.PATHSPECS):
+    for commit, replaced in history.replaced_blobs(
+        *[picked] * (len(picked) < _LONGEST_OPTION), "--", *scripts.PATHSPECS
+    ):
         changes += [(commit, path, blob) for path, blob in replaced]
     texts = history.texts(blob for _, _, blob in changes)
     found: dict[tuple[str, str], tuple[str, Commit]] = {}
