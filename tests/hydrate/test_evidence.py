@@ -48,6 +48,12 @@ def needs(*names):
             "The API server and site for https://a.co.",
         ),
         ("README.md", '<p align="center">\nA reads your feeds for you.\n</p>\n', "A reads your feeds for you."),
+        (
+            "README.md",
+            "> [!NOTE]\n>\n> A new A is coming to you soon.\n\nA reads your feeds for you.",
+            "A reads your feeds for you.",
+        ),
+        ("README.md", "A reads your feeds for you. Use a.co, or\ndeploy it:", "A reads your feeds for you."),
         ("README.md", "# 书架\n\n在图书馆之间借书的服务。\n", "在图书馆之间借书的服务。"),
         ("README.rst", "A\n=\n\n.. image:: a.svg\n\nA reads your feeds for you.\n", "A reads your feeds for you."),
         ("README.md", "<table><tr><td><p>Our own product is the best there is</p></td></tr></table>\n", ""),
@@ -81,10 +87,13 @@ def test_ci_commands_are_the_checks_that_run_on_a_change(repo):
         ("make -j$(nproc) check", "make check"),
         ('pytest --junitxml="$REPORT" $EXTRA_ARGS -q', "pytest -q"),
         ("HOME=$RUNNER_TEMP tox", "tox"),
-        ("pytest $UNKNOWN", None),
-        ("pytest $ELSEWHERE", None),
-        ("pytest --auth $API_KEY", None),
-        ("SUITE=other\npytest $SUITE", None),
+        ("cargo test --all --target ${{ matrix.target }}", "cargo test --all …"),
+        ('pytest -q -k "not $SLOW"', "pytest -q …"),
+        ("pytest -q | tee log", "pytest -q …"),
+        ("pytest $ELSEWHERE", "pytest …"),
+        ("pytest --auth $API_KEY", "pytest …"),
+        ("SUITE=other\npytest $SUITE", "pytest …"),
+        ("$UNKNOWN test", None),
     ],
 )
 def test_a_variable_in_a_ci_command_is_filled_in_or_left_out(repo, written, shown):
@@ -344,6 +353,7 @@ def old_repo(repo):
         (WHY, "chart.yaml", False),
         ("I had made this change already.", "stock.py", False),
         ("It is causing test failures on every branch.", "stock.py", False),
+        ("It appears to be causing issues for some users.", "stock.py", False),
         ("Due to a bug.", "stock.py", False),
     ],
 )
@@ -383,6 +393,20 @@ def test_in_a_long_history_a_swap_needs_a_reason_or_to_be_an_announced_one_betwe
     change(old_repo, subject, needs(new))
 
     assert list(hydrated(old_repo)) == [f"Use {new}, not axios"] * kept
+
+
+@pytest.mark.parametrize(
+    ("subject", "why", "kept"),
+    [
+        ("Replace the CDN with local fonts", "The CDN is too slow.", True),
+        ("Replace the CDN with local fonts", "I kept one helper because a plugin uses it.", False),
+        ("Migrate to Zod v4", "Zod is faster now.", False),
+    ],
+)
+def test_in_a_long_history_a_choice_needs_a_reason_that_is_about_it(old_repo, subject, why, kept):
+    change(old_repo, f"{subject}\n\n{why}", needs("zod"))
+
+    assert list(hydrated(old_repo)) == [subject] * kept
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,8 @@ _LISTED_CHANGE = re.compile(
     r"|see|revert|address|undo|apply|breaking changes:)(?:e|e?s|ed)? )"
 )
 _MECHANICS = re.compile(
-    r"(?i)\b(?:(?:clean|full|partial) revert|revert cleanly|also revert|(?:merge|resolve\w*) (?:\S+ ){0,3}conflict)"
+    r"(?i)\b(?:(?:clean|full|partial|also) revert|revert cleanly|(?:merge|resolve\w*) (?:\S+ ){0,3}conflict)"
+    r"|^(?:verified|tested|revert(?:s|ing)? [\da-f]{7})"
 )
 _EXPLAINS = re.compile(
     r"(?i)\b(?:because|so that|to (?:avoid|prevent)|due to|the reason|since(?! v?\d)|, so we|eliminating|as it)\b"
@@ -54,7 +55,8 @@ def reason(commit: Commit, about: tuple[str, ...] = ()) -> str:
     # The sentences are quoted in a run, since one often leans on the one before.
     first = next((at for at, sentence in enumerate(telling) if weight(sentence)), 0)
     start = max(0, first - 1) if len(telling) > _MOST_SENTENCES else 0
-    return prose(joined(telling[start : start + _MOST_SENTENCES]).removeprefix("and "), 480)
+    quoted = joined(telling[start : start + _MOST_SENTENCES])
+    return prose(re.sub(r"^,? *which ", "It ", quoted).removeprefix("and "), 480)  # "This reverts commit X, which…"
 
 
 def weight(text: str) -> int:

@@ -11,7 +11,7 @@ from working_memory_kit.hydrate.evidence import Evidence, Finding, Reader, histo
 from working_memory_kit.hydrate.history import Commit, touched
 from working_memory_kit.hydrate.reasons import reason, weight
 from working_memory_kit.hydrate.swaps import find_swaps, may_tempt, short
-from working_memory_kit.hydrate.wording import as_title, code, sentences
+from working_memory_kit.hydrate.wording import as_title, code, names, sentences
 
 _MOST_SWAPS = 6
 _MOST_CHOICES = 5
@@ -26,6 +26,7 @@ _CHOOSES = re.compile(
 _DECIDES = re.compile(
     r"(?i)\b(?:we(?:'ve| have)? (?:decided|chose|picked|settled on|rejected)|we considered)\b|^decision:"
 )
+_LINKING = re.compile(r"(?i)\b(?:the|and|for|with|from|use|over|than|instead)\b")
 _SETTLES = re.compile(r"(?i)(?:use|store|keep) ")
 _MINOR = re.compile(
     r"(?i)^\W*(?:fix|hotfix|bug|tests?|docs?|style|ci|revert|wip)|\b(?:tests?|typo|readme|ci|workflow)\b"
@@ -64,11 +65,17 @@ def _choices(evidence: Evidence, swaps: set[str]) -> list[tuple[Commit, str, tup
         alive = [path for path in changed if has(evidence.files, path)]
         own = [path for path in alive if role_of_file(path) == OWN]
         decides = _DECIDES.search(why) and any(map(is_source, own))
-        lasting = decides or (weight(why) and any(map(is_manifest, own)))
+        lasting = decides or (weight(why) and _is_on_topic(commit, why) and any(map(is_manifest, own)))
         if lasting or (young and (alive or not changed)):
             scope = tuple(path for path in own if not is_manifest(path)) if len(own) <= 4 else ()
             kept.append((commit, why, scope))
     return kept[:_MOST_CHOICES]
+
+
+def _is_on_topic(commit: Commit, why: str) -> bool:
+    """Whether a reason speaks of the change, or of something that its subject names, and is no aside."""
+    named = re.findall(r"\w{3,}", _LINKING.sub("", commit.headline))
+    return why.startswith(("This ", "It ", "Because ", "Due to ")) or any(names(why, word) for word in named)
 
 
 def _chooses(commit: Commit, young: bool) -> bool:

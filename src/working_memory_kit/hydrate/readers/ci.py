@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import count
+from itertools import count, takewhile
 
 from working_memory_kit import registry
 from working_memory_kit.detect.files import has, span
@@ -17,7 +17,7 @@ _FOLDERS = (".github/workflows/", ".forgejo/workflows/", ".gitea/workflows/")
 _FILES = (".gitlab-ci.yml", ".circleci/config.yml", ".travis.yml", "azure-pipelines.yml", "bitbucket-pipelines.yml")
 _SCRIPT_KEYS = {"run", "script", "command", "commands", "bash"}
 _NOT_A_CHECK = re.compile(
-    r"(?i)release|publish|deploy|nightly|bench|codeql|docs|pages|docker|label|copilot|fuzz|autofix"
+    r"(?i)release|publish|deploy|nightly|bench|codeql|docs|pages|docker|label|copilot|fuzz|autofix|example"
 )
 _PREPARES = re.compile(
     r"-docker|(?<![\w.-])(?:install|add|update|setup|deps|publish|merge-reports|--version|--fix|--write|-C build)\b"
@@ -33,9 +33,12 @@ _LEFT_OUT = re.compile(
     rf"|(?:(?<=\bphp)|(?<=\bpython)){_UNKNOWN}"
     rf"|(?<!\S)(?={_CREDENTIAL})[\w-]++=[^\s'\"]+ ?"
 )
-_BUILT = re.compile(r"(?:\./)?(?:build[\w-]*|target|out|dist)/")
+_SHELL = re.compile(r"[$`|;<>&]")
+_NOT_A_SCRIPT = re.compile(r"^(?:\./)?(?:build[\w-]*|target|out|dist)/|\.test\.|tests/test_\w+\.py")  # built, or a test
 _ON_CHANGE = re.compile(r"\bpush\b(?!:\s+tags)|pull_request")
 _LONGEST_SCRIPT = 20_000
+_LONGEST_COMMAND = 140
+_CUT = " …"
 _MOST_COMMANDS = 8
 
 
@@ -48,14 +51,16 @@ def _pipelines(evidence: Evidence) -> list[str]:
 
 def _checks(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
     found: dict[tuple[str, ...], Finding] = {}
+    cut: dict[tuple[str, ...], Finding] = {}
     for path in _run_on_changes({path: evidence.text(path) for path in paths}):
         values = evidence.parse(path, scalars) or []
         for command, folder, line in _commands(values):
             if (job := _job(command)) and _is_own(evidence, folder):
                 statement = code(command) + (f" in {code(folder)}" if folder else "")
                 finding = Finding("overview", "What CI runs", statement, f"{path}:{line}", marks=(command, "CI"))
-                # The first form of a job is its plain one; variants for other platforms and features follow it.
-                found.setdefault((folder, *job), finding)
+                # The first whole form of a job is its plain one; variants for other platforms and features follow it.
+                (cut if command.endswith(_CUT) else found).setdefault((folder, *job), finding)
+    found |= {job: finding for job, finding in cut.items() if job not in found}
     # Where there are too many, each tool and folder gets its turn before any gets a second.
     turns: defaultdict[tuple[str, str], Iterator[int]] = defaultdict(count)
     chosen = sorted(found, key=lambda job: next(turns[job[0], found[job].marks[0].split()[0]]))[:_MOST_COMMANDS]
@@ -101,8 +106,20 @@ def _commands(values: list[Scalar]) -> Iterator[tuple[str, str, int]]:
             for command in map(str.strip, line.partition(" #")[0].split("&&")):
                 if command.startswith("cd "):
                     folder = f"{folder}/{command[3:]}".lstrip("/")
-                elif len(command) < 140 and not re.search(r"[$`|;>&]|<<|\.\./", f"{command} {folder}/"):
-                    yield " ".join(command.split()), folder.removeprefix("./").strip("/."), first + at
+                elif not re.search(r"[$`]|\.\./", f"{folder}/") and "../" not in command:
+                    yield _plain_start(command), folder.removeprefix("./").strip("/."), first + at
+
+
+def _plain_start(command: str) -> str:
+    """Return a command up to where the shell takes over or it grows too long, and mark the cut."""
+    words = command.split()
+    fitting = (" ".join(words) + " ")[:_LONGEST_COMMAND].rpartition(" ")[0]
+    kept = list(takewhile(lambda word: not _SHELL.search(word), fitting.split()))
+    if kept == words:
+        return " ".join(words)
+    if kept and kept[-1].startswith("-") and not words[len(kept)].startswith(("-", "|", ">", "2>")):
+        kept.pop()  # its value was cut
+    return re.split(r"""(?: -\S+)? \S*['"]""", " ".join(kept))[0] + _CUT  # so that no quote is left open
 
 
 def _filled_in(script: str, keys: tuple[str, ...], constants: dict[tuple[str, ...], str]) -> str:
@@ -121,7 +138,7 @@ def _filled_in(script: str, keys: tuple[str, ...], constants: dict[tuple[str, ..
 
 def _job(command: str) -> tuple[str, ...]:
     """Return the program and goal of a command that checks or builds; () for any other."""
-    words = [word for word in command.split() if not word.startswith(("-", "+")) and "=" not in word]
+    words = [word for word in command.removesuffix(_CUT).split() if not word.startswith(("-", "+")) and "=" not in word]
     while words[1:] and words[0] in _words("launchers"):
         words.pop(0)
     if not words or _PREPARES.search(command):
@@ -130,9 +147,10 @@ def _job(command: str) -> tuple[str, ...]:
     if program in _words("always"):
         return (program, *(word for word in words[1:2] if word in _words("goals")))
     if program in _words("drivers") and words[1:2] != ["ci"]:
-        goals = (word for word in words[1:4] if _is_goal(word) or word in _words("always"))
+        goals = (word for word in words[1:4] if _is_goal(word.rpartition("/")[2]) or word in _words("always"))
         return next(((program, goal) for goal in goals), ())
-    return (program,) if "/" in words[0] and _is_goal(program) and not _BUILT.match(words[0]) else ()
+    is_script = "/" in words[0] and not _NOT_A_SCRIPT.search(words[0]) and not command.endswith(_CUT)
+    return (program,) if is_script and _is_goal(program) else ()
 
 
 def _is_goal(word: str) -> bool:

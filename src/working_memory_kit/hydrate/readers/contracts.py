@@ -23,6 +23,7 @@ _NOT_CURRENT = re.compile(
 _MIGRATION = re.compile(
     r"(?i)((?:.*/)?(?:[\w-]*migrat(?:e|ions?)|alembic/versions|drizzle))/(?:[^/]+/)?(?:v?\d|version\d|[\da-f]{12}_)"
 )
+_OF_A_FEATURE = re.compile(r"/(?:components|features|services|plugins|providers|integrations)/[^/]+/")
 _GENERATED = re.compile(r"(?i)do not edit|auto-?generated|@generated")
 
 
@@ -204,8 +205,10 @@ def _models(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
         if found and not _GENERATED.search(text[:500]):
             line = line_number(text, found[0].start())
             schemas.append(Schema(path, line, [match[match.lastindex or 0] for match in found]))
-    # A few types are the data model of a small project, and a detail of a large one.
-    yield from islice(_pointers("Typed models", "", schemas, fewest=5 if len(evidence.files) > 200 else 0), 2)
+    # A few types, or one feature's, are the data model of a small project and a detail of a large one.
+    large = len(evidence.files) > 200
+    shared = [schema for schema in schemas if not (large and _OF_A_FEATURE.search(schema.path))]
+    yield from islice(_pointers("Typed models", "", shared, fewest=5 * large), 2)
 
 
 _IN_STEP = "Keep it and the code in step."

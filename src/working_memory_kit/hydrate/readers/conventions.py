@@ -21,7 +21,7 @@ _TEST_FOLDER = re.compile(r"(?:^|/)((?:src/)?(?:tests?|__tests__|spec|e2e))(?:/|
 _FIXED_BY_LANGUAGE = (".go", ".rs", ".java", ".kt", ".scala", ".exs", ".dart")  # their tools leave no choice
 _COMMIT_STYLES = {  # how to say it: (a pattern for the subject, the words of a note that already says it)
     "follow Conventional Commits": (
-        r"(?:feat|fix|docs|style|refactor|perf|tests?|build|ci|chore|revert)(?:\([^)]+\))?!?: ",
+        r"(?:feat|fix|docs|style|ref(?:actor)?|perf|tests?|build|ci|chore|revert|release|deps|meta)(?:\([^)]+\))?!?: ",
         "conventional commits",
     ),
     "start with a ticket key": (r"\[?[A-Z][A-Z\d]+-\d+\b", "ticket"),

@@ -20,6 +20,7 @@ _WORKSPACE_LISTS = {  # file: a pattern whose group is one member
     "settings.gradle": _GRADLE_PROJECT,
     "settings.gradle.kts": _GRADLE_PROJECT,
 }
+_GENERATOR = re.compile(r"gen(?:erate)?[-_]")  # a program that serves the build, not the user
 _MOST_MEMBERS = 8
 _MOST_ENTRY_POINTS = 6
 
@@ -61,7 +62,9 @@ def _workspaces(evidence: Evidence, paths: list[str]) -> Iterator[Finding]:
 
 def _entry_points(evidence: Evidence, _: list[str]) -> Iterator[Finding]:
     found = [start for package in evidence.packages for start in _programs(evidence, package.manifest)]
-    distinct = {target: (name, target, source) for name, target, source in reversed(found)}
+    distinct = {
+        target: (name, target, source) for name, target, source in reversed(found) if not _GENERATOR.match(name)
+    }
     for name, target, source in list(reversed(distinct.values()))[:_MOST_ENTRY_POINTS]:
         yield Finding("overview", "Entry points", f"{code(name)} starts in {code(target)}.", source, marks=(target,))
 

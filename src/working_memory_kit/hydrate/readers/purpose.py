@@ -13,8 +13,10 @@ PURPOSE = "What This Is"  # the overview's own heading, so that the entry fills 
 
 _NOT_A_PURPOSE = re.compile(
     r"(?i)\W*(?:note|warning|status|todo|see |please|this is a \S+ project bootstrapped|this template provides)"
-    r"|.*\b(?:sponsor|donat|discord|click here|table of contents|translations?\b|licensed under)|.*:$|.* \| "
+    r"|.*\b(?:sponsor|donat|discord|open positions|click here"
+    r"|table of contents|translations?\b|licensed under)|.*:$|.* \| "
 )
+_ALERT = re.compile(r"(?m)^> *\[!\w+\].*(?:\n>.*)*")
 _INTRODUCTIONS = ("about", "overview", "introduction", "what", "description", "summary", "purpose")
 _HOW_TO = ("installation", "usage", "getting started", "quick start", "requirements")
 
@@ -46,7 +48,8 @@ def _length(text: str) -> int:
 def _opening(readme: str) -> Iterator[tuple[str, int]]:
     """Yield the plain text and line of each paragraph before the first heading that is about something else."""
     skipped = front_matter_lines(readme)
-    tokens = blocks("\n" * skipped + "\n".join(readme[:20_000].split("\n")[skipped:]))
+    start = "\n" * skipped + "\n".join(readme[:20_000].split("\n")[skipped:])
+    tokens = blocks(_ALERT.sub(lambda found: "\n" * found[0].count("\n"), start))
     headings = 0
     for token, before in zip(tokens, tokens[-1:] + tokens, strict=False):
         if before.type == "heading_open":
@@ -70,7 +73,11 @@ def _plain(paragraph: str) -> str:
     text = re.sub(r" ?<[^>]*>`_+|<[^>]*>|\*+|(?<!\w)_|_(?!\w)", "", text.replace("<br", " <br"))
     text = html.unescape(text).strip()
     is_prose = 2 * sum(map(str.isalpha, unlinked)) > sum(map(str.isalpha, text))
-    return re.sub(r"(?<=\.)\s[^.]*:$", "", text) if is_prose and not text.startswith(("..", ":", "|", "!")) else ""
+    return (
+        re.sub(r"(?s)(?<=\.)\s(?:(?!\.\s).)*:$", "", text)
+        if is_prose and not text.startswith(("..", ":", "|", "!"))
+        else ""
+    )
 
 
 READERS = [Reader("purpose", _readme, _purpose)]

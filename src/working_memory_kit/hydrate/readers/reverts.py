@@ -20,6 +20,7 @@ _NOT_AN_UNDOING = re.compile(r"(?i)\b(?:when|if|on (?:fail|err)\w*|back to|to (?
 _BOTCHED = re.compile(
     r"(?i)\b(?:tests?|CI|e2e|releases?|deploy\w*|lint\w*|pipelines?)\b(?: \S+){0,2} (?:fail|br[eo]|err|flak)"
     r"|\b(?:fail|br[eo]a?k|flak)\w* (?:\S+ ){0,2}(?:tests?|CI|releases?|deploy\w*|lint\w*|pipelines?|main|master)\b"
+    r"|\bcaus\w+ (?:\S+ ){0,2}(?:issues|problems|regressions)\b"
 )
 # These undo a slip or a stopgap, or move a version, and teach nothing about the design.
 _ROUTINE = re.compile(
@@ -65,7 +66,7 @@ def _teaches(commit: Commit, why: str, young: bool) -> bool:
     """Most of what busy projects write under a revert is bookkeeping, or says only that the change was botched."""
     if young:  # Without git's own wording, the commit may be any edit.
         return bool(why) and bool(weight(why) or '"' in commit.subject)
-    harms = [said for said in sentences(why) if weight(said) and (not _BOTCHED.search(said) or "because" in said)]
+    harms = [said for said in sentences(why) if weight(said) > bool(_BOTCHED.search(said))]
     return bool(harms) and len(re.sub(r"http\S+|#\d+", "", why).split()) >= _FEWEST_WORDS
 
 
