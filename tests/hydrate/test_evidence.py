@@ -297,6 +297,28 @@ def test_other_changes_of_dependency_are_no_decision(repo, steps):
     assert hydrated(repo) == {}
 
 
+def test_a_module_that_changed_its_address_was_not_swapped(repo):
+    for message, host in [("Start", "github.com/charm"), ("Migrate bubbletea and lipgloss", "charm.land")]:
+        change(repo, message, {"go.mod": f"require {host}/bubbletea v1.0.0\nrequire {host}/lipgloss v1.0.0\n"})
+
+    assert hydrated(repo) == {}
+
+
+def test_a_go_modules_own_program_comes_before_its_tools(repo):
+    files = dict.fromkeys(["main.go", "cmd/export/main.go"], "func main() {}\n") | {"go.mod": "module a.co/shelf/v2\n"}
+
+    assert hydrated(repo, files)["Entry points"].startswith("- `shelf` starts in `main.go`.\n- `export` starts")
+
+
+@pytest.mark.parametrize(("note", "conflicts"), [("Commits must name a ticket.", 1), ("Each bug is a ticket.", 0)])
+def test_a_note_opposes_the_commit_style_only_if_it_speaks_of_commits(installed, note, conflicts):
+    for _ in range(8):
+        installed.commit("fix: a")
+    installed.append("_working-memory/conventions.md", f"\n## Tracking\n\n{note}\n")
+
+    assert len(installed.wmk("hydrate", "--json").json["conflicts"]) == conflicts
+
+
 @pytest.mark.parametrize(
     ("message", "why"),
     [

@@ -63,7 +63,11 @@ def _opposes(entry: Entry, text: str, finding: Finding) -> bool:
     if _has(text, point):
         return _turns_down(text, point)
     rivals = [word for word in finding.against if entry.kind != "antipattern" and _has(text, word)]
-    openings = (line.partition(word)[0] for word in rivals for line in sentences(text) if names(line, word))
+    if not rivals:
+        return False
+    topic = [mark.lower() for mark in finding.marks[1:]]  # "ticket" is a rival style only where commits are meant
+    lines = [line for line in sentences(text) if all(_has(f"{entry.title.lower()} {line}", mark) for mark in topic)]
+    openings = (line.partition(word)[0] for word in rivals for line in lines if names(line, word))
     return any(re.search(_FOR, opening) and not re.search(_AGAINST, opening) for opening in openings)
 
 

@@ -51,6 +51,7 @@ def find_swaps(evidence: Evidence) -> Iterator[Swap]:
     """Yield, newest first, each swap that still holds: the new library is in use today, and the old one is not."""
     manifests = [package.manifest for package in evidence.packages]
     today = {name for manifest in manifests for name in manifest.names}
+    still_used = set(map(short, today))
     commits = evidence.lately(MAX_COMMITS)
     changes = patches(
         evidence.project, [manifest.path for manifest in manifests], min(commits, key=lambda commit: commit.date)
@@ -58,7 +59,8 @@ def find_swaps(evidence: Evidence) -> Iterator[Swap]:
     settled: set[str] = set()
     for commit in (commit for commit in commits if commit.id in changes and not commit.by_bot):
         before, after = _dependencies(changes[commit.id])
-        gone, come = sorted(before - after - today - settled), sorted((after - before) & today - settled)
+        gone, come = sorted(before - after - settled), sorted((after - before) & today - settled)
+        gone = [name for name in gone if short(name) not in still_used]  # not one that only changed its address
         pairs = ((old, new) for old in gone[:50] for new in come[:50])
         pair = next((pair for pair in pairs if _is_swap(commit, *pair, len(gone) * len(come))), None)
         if pair and not commit.subject.lower().startswith("revert"):

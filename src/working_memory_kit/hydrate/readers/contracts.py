@@ -23,7 +23,9 @@ _NOT_CURRENT = re.compile(
 _MIGRATION = re.compile(
     r"(?i)((?:.*/)?(?:[\w-]*migrat(?:e|ions?)|alembic/versions|drizzle))/(?:[^/]+/)?(?:v?\d|version\d|[\da-f]{12}_)"
 )
-_OF_A_FEATURE = re.compile(r"/(?:components|features|services|plugins|providers|integrations)/[^/]+/")
+_OF_A_FEATURE = re.compile(
+    r"(?:^|/)(?:components|features|plugins|providers|integrations|routes)/[^/]+/|/services/\w+/"
+)
 _GENERATED = re.compile(r"(?i)do not edit|auto-?generated|@generated")
 
 
@@ -54,11 +56,12 @@ def _pointers(title: str, advice: str, schemas: list[Schema], fewest: int = 0) -
 
 
 def _places(schemas: list[Schema]) -> dict[str, list[Schema]]:
-    """Group schemas by the folder that is their home. Copies of a schema are left out."""
+    """Group schemas by the folder that is their home. One that adds no name to the others is left out."""
     places: dict[str, list[Schema]] = {}
     seen: set[str] = set()
+    named = any(schema.names for schema in schemas)
     for schema in schemas:
-        if not (schema.names and seen.issuperset(schema.names)):
+        if not (named and seen.issuperset(schema.names)):
             seen.update(schema.names)
             folder = posixpath.dirname(schema.path)
             home = re.match(r"(?:.*?/)?(?:protos?|schemas?|models?|entity|entities|graphql)(?=/|$)", folder)

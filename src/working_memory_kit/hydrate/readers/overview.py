@@ -93,16 +93,18 @@ def _programs(evidence: Evidence, manifest: Manifest) -> Iterator[tuple[str, str
 
 
 def _go_programs(evidence: Evidence, manifest: Manifest) -> Iterator[tuple[str, str, str]]:
-    """Yield `cmd/NAME/main.go` and `cmd/NAME/NAME.go`; first the program that is named as the module is."""
+    """Yield `main.go`, `cmd/NAME/main.go` and `cmd/NAME/NAME.go`; first those that are named as the module is."""
     prefix = beside(manifest.folder, "cmd/")
-    mains = (
-        re.fullmatch(r"([^/]+)/(?:main|\1)\.go", path[len(prefix) :])
-        for path in evidence.files[span(evidence.files, prefix)]
-    )
-    module = re.findall(r"[\w-]+", "".join(re.findall(r"(?m)^module .*", manifest.text)))
-    for found in sorted(filter(None, mains), key=lambda found: found[1] not in module)[: 2 * _MOST_ENTRY_POINTS]:
-        if "func main(" in (text := evidence.text(path := prefix + found[0])):
-            yield found[1], path, cite(path, text, "func main(")
+    below = (path[len(prefix) :] for path in evidence.files[span(evidence.files, prefix)])
+    mains = filter(None, (re.fullmatch(r"([^/]+)/(?:main|\1)\.go", path) for path in below))
+    module = re.findall(r"[\w-]+", "".join(re.findall(r"(?m)^module .*?(?=(?:/v\d+)?$)", manifest.text)))
+    programs = [(name, beside(manifest.folder, "main.go")) for name in module[-1:]]
+    programs += sorted(((found[1], prefix + found[0]) for found in mains), key=lambda found: found[0] not in module)
+    for name, path in (
+        programs[: 2 * _MOST_ENTRY_POINTS] if programs[1:] else ()
+    ):  # A lone `main.go` goes without saying.
+        if "func main(" in (text := evidence.text(path)):
+            yield name, path, cite(path, text, "func main(")
 
 
 def _first_records(evidence: Evidence) -> list[str]:

@@ -17,6 +17,7 @@ _OLDEST = 2000  # commits ago
 _REVERT = re.compile(r"""(?i)(?:revert(?:s|ed|ing)?|back(?:ed)? out|roll(?:ed)? ?back)(?:\([^)]*\))?!?:? +(.+)""")
 # "Roll back the row when a write fails" is a feature, and "revert to X" names what was kept.
 _NOT_AN_UNDOING = re.compile(r"(?i)\b(?:when|if|on (?:fail|err)\w*|back to|to (?:be|us\w+))\b|^(?:to|restore|keep) ")
+_GIVES_CAUSE = re.compile(r"(?:because|when|(?:issues|problems) due to) ")
 _BOTCHED = re.compile(
     r"(?i)\b(?:tests?|CI|e2e|releases?|deploy\w*|lint\w*|pipelines?)\b(?: \S+){0,2} (?:fail|br[eo]|err|flak)"
     r"|\b(?:fail|br[eo]a?k|flak)\w* (?:\S+ ){0,2}(?:tests?|CI|releases?|deploy\w*|lint\w*|pipelines?|main|master)\b"
@@ -66,7 +67,9 @@ def _teaches(commit: Commit, why: str, young: bool) -> bool:
     """Most of what busy projects write under a revert is bookkeeping, or says only that the change was botched."""
     if young:  # Without git's own wording, the commit may be any edit.
         return bool(why) and bool(weight(why) or '"' in commit.subject)
-    harms = [said for said in sentences(why) if weight(said) > bool(_BOTCHED.search(said))]
+    harms = [
+        said for said in sentences(why) if weight(said) and (not _BOTCHED.search(said) or _GIVES_CAUSE.search(said))
+    ]
     return bool(harms) and len(re.sub(r"http\S+|#\d+", "", why).split()) >= _FEWEST_WORDS
 
 
