@@ -33,6 +33,8 @@ def test_other_damage_is_refused_by_its_line(way, ticket):
     first, stocked, second, *rest = way.read(LOG).splitlines()
     event = json.loads(second)
     changes = [{"seq": 9}, {"type": "danced"}, {"step": 3}, {"data": {}}, {"data": event["data"] | {"to": "../.."}}]
+    counts = {"stage": "a", "phase": "b", "input": 1.5, "output": 0, "cache_read": 0, "cache_creation": 0}
+    changes.append({"type": "usage", "data": counts})
     for damaged in ["", "{", "[]", "[" * 100_000, *(json.dumps(event | change) for change in changes)]:
         way.write(LOG, "\n".join([first, stocked, damaged, *rest, ""]))
 

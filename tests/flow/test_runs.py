@@ -10,6 +10,7 @@ import pytest
 from flow_support import add_pack, crash, events, reply
 from support import posix_only
 
+from working_memory_kit.flow import AGENTS, runners
 from working_memory_kit.flow.rate_limit import retry_time
 
 RUN = ("demo", "run", "x")
@@ -74,6 +75,16 @@ def test_permissions_are_never_skipped_outside_the_container(installed, agent):
 
     assert "wmk dev" in installed.wmk(*RUN, "--skip-permissions", code=2).err
     assert "Use one of claude" in installed.wmk(*RUN, "--agent", "nobody", code=2).err
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_inside_the_container_they_are_skipped_on_request_and_only_for_steps_with_a_shell(name, monkeypatch):
+    monkeypatch.setattr(runners, "DEV_MARKER", __file__)
+    flag = runners.table_of(name)["flags"]["skip_permissions"][-1]
+
+    assert flag in runners.Runner(name, skip_permissions=True).argv(runners.Job("code"))
+    assert flag not in runners.Runner(name, skip_permissions=True).argv(runners.Job("read"))
+    assert flag not in runners.Runner(name).argv(runners.Job("code"))
 
 
 def alive(repo):

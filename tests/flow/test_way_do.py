@@ -60,6 +60,18 @@ def test_a_task_may_add_200_lines_tests_and_untracked_files_included(way, builde
     assert board(way) == {FIRST: column}
 
 
+def test_a_tracked_file_counts_though_it_is_ignored_and_what_tests_leave_behind_does_not(way, builder, one_task):
+    way.write("node_modules/patched.js", "")
+    way.append(".gitignore", "*.js\n")
+    way.git("add", "--force", "node_modules")
+    way.commit()
+    builder.on("execute", reply(write={"node_modules/patched.js": "x\n", "__pycache__/a.pyc": "y\n" * 300}))
+
+    way.wmk(*DO)
+
+    assert "Lines added: 1." in way.git("log", "-1")
+
+
 def test_the_limit_holds_across_attempts_and_an_agents_own_commits(way, builder, one_task):
     commit = [["git", "add", "a.py"], ["git", "commit", "-qm", "Early"]]
     builder.on("execute", reply(write={"a.py": "x\n" * 150}, run=commit), reply(write={"b.py": "y\n" * 51}))

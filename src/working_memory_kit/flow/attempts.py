@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from working_memory_kit.edit.apply import apply
 from working_memory_kit.flow import process, replies
 from working_memory_kit.flow.board import Board
 from working_memory_kit.flow.events import Event
@@ -55,7 +54,7 @@ def run_without_agent(world: World, place: Place) -> None:
         reply = _run_command(world, place)
     elif step.kind == "write":
         text = world.render(world.pack.text(f"prompts/{step.prompt}"), place)
-        apply(world.project, lambda plan: plan.write(world.paths(step.output, place)[0], text))
+        world.change(lambda plan: plan.write(world.paths(step.output, place)[0], text))
     # Only its outputs are to be committed: a command may leave all kinds of files behind.
     changed = world.files(step.output, place) if step.kind != "check" else []
     world.journal.append("submitted", place.key, {**reply, "changed": changed})
@@ -66,6 +65,7 @@ def _run_command(world: World, place: Place) -> Table:
     argv = world.templates.argv(step.run, place.names)
     stdin = world.render(step.stdin, place)
     done = process.run(argv, world.project.root, stdin=stdin, timeout=step.timeout, env=world.environment(place))
+    world.refresh()
     for secret in (os.environ[name[1:]] for name in step.requires if name.startswith("$") and _is_secret(name)):
         done = done._replace(out=done.out.replace(secret, "[hidden]"), err=done.err.replace(secret, "[hidden]"))
     if argv[0] == "wmk" and done.code in (2, 3):
@@ -85,7 +85,6 @@ def _is_secret(variable: str) -> bool:
 
 def submit(world: World, place: Place, reply: Table, own_file: str = "") -> None:
     """Record an agent's reply, with whatever it changed that it should not have. `own_file` held the reply."""
-    world.refresh()
     changed = [path for path in _changed(world, place) if path != own_file]
     errors = [*reply.get("errors", []), *_restore_task(world, place)]
     allowed = _allowed(world, place, changed)
@@ -127,5 +126,5 @@ def _restore_task(world: World, place: Place) -> list[str]:
     board = Board(world, world.pack.step(progress.board))
     if board.columns.get(place.task, progress.column) == progress.column:
         return []
-    apply(world.project, lambda plan: board.plan_move(plan, place.task, progress.column))
+    world.change(lambda plan: board.plan_move(plan, place.task, progress.column))
     return ["The task's file was moved, and has been put back. Only the engine moves tasks."]

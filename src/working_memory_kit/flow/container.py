@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Sequence
 
 from working_memory_kit import __version__
+from working_memory_kit.flow import DEV_MARKER
 from working_memory_kit.project import git, templates
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
@@ -19,6 +20,8 @@ _CONTAINERFILE = "dev/Containerfile"
 
 class Container:
     def __init__(self, project: Project, runtime: str | None) -> None:
+        if os.path.exists(DEV_MARKER):
+            raise Refused("This is the container already. Leave it with `exit` first.")
         self._project, self._repository = project, git.locate(project.root)
         self._runtime = runtime or next(filter(shutil.which, _RUNTIMES), _RUNTIMES[0])
         self._top = self._repository.top if self._repository else project.root

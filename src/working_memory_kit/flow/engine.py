@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from working_memory_kit.edit.apply import apply
 from working_memory_kit.flow import attempts
 from working_memory_kit.flow.board import BLOCKED, DONE, TODO, Board
 from working_memory_kit.flow.events import Event
@@ -39,7 +38,6 @@ class Engine:
     def advance(self) -> Outcome:
         world = self.world
         while True:
-            world.refresh()
             if self._state.moving:
                 self._complete_move(self._state.moving)
             elif world.stop_file and os.path.lexists(os.path.join(world.project.root, world.stop_file)):
@@ -134,7 +132,6 @@ class Engine:
     def _commit(self, message: str, task: str) -> str:
         """Commit the feature's own changes, if any are left, and return the commit."""
         world = self.world
-        world.refresh()
         own = self._state.touched | set(world.code_changes(task) if task else ())
         paths = [path for path in world.uncommitted() if path in own or within(path, world.dir)]
         if paths := [path for path in paths if path != world.stop_file]:
@@ -147,18 +144,19 @@ class Engine:
 
     def _stock(self, place: Place, deliveries: Table) -> None:
         board = Board(self.world, place.step)
-        _, hashes = apply(self.world.project, lambda plan: board.plan_stock(plan, deliveries))
+        hashes = self.world.change(lambda plan: board.plan_stock(plan, deliveries))
         self._journal.append("passed", place.key, {"stocked": hashes})
 
     def _complete_move(self, moved: Event) -> None:
         """Do what a `moved` event says. A kill may have come at any point of an earlier try."""
         world, task, data = self.world, moved["item"], moved["data"]
         board = Board(world, world.pack.step(moved["step"]))
-        apply(world.project, lambda plan: board.plan_move(plan, task, data["to"], data["reason"]))
+        world.change(lambda plan: board.plan_move(plan, task, data["to"], data["reason"]))
         if data["to"] == BLOCKED:
             changes = world.code_changes(task)
             if paths := [path for path in world.uncommitted() if path in changes]:
                 world.tree.stash(paths, f"wmk: blocked task {self._journal.feature} {task}")
+                world.refresh()
                 self._say(f"stashed the changes of {task}; see `git stash list`")
         commit = self._commit(data["commit"], task) if data.get("commit") else ""
         self._journal.append("passed", (moved["step"], task), {"move": moved["seq"], "commit": commit})
@@ -177,7 +175,7 @@ class Engine:
     def _write_stop_file(self, why: str, blockers: list[str], unmet: list[str], board: str = "") -> None:
         resume = f"wmk {self.world.pack.name} {self.world.flow.name} {self._journal.feature}"
         text = templates.render("flow/stop.md.j2", why=why, blockers=blockers, unmet=unmet, board=board, resume=resume)
-        apply(self.world.project, lambda plan: plan.write(self.world.stop_file, text))
+        self.world.change(lambda plan: plan.write(self.world.stop_file, text))
 
     # Ends
 

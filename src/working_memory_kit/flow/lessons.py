@@ -1,6 +1,5 @@
 """Memory, in both directions: what a step should know, and what its work has taught."""
 
-from working_memory_kit.edit.apply import apply
 from working_memory_kit.flow.world import Place, World
 from working_memory_kit.install.manifest import Table
 from working_memory_kit.memory.add import Added, Draft, Duplicate, plan_add_all
@@ -26,7 +25,7 @@ def remember(world: World, place: Place, blocked_by: list[str] | None) -> tuple[
     drafts = _drafts(world, place, blocked_by)
     if not drafts:
         return [], []
-    _, results = apply(world.project, lambda plan: plan_add_all(plan, drafts))
+    results = world.change(lambda plan: plan_add_all(plan, drafts))
     refused = [f"A lesson was not saved: {result}" for result in results if not isinstance(result, Added | Duplicate)]
     # A duplicate counts: it may be this very lesson, written just before a kill and still to be committed.
     files = {

@@ -7,15 +7,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from working_memory_kit.flow import AGENTS, process, replies
+from working_memory_kit.flow import AGENTS, DEV_MARKER, process, replies
 from working_memory_kit.flow.events import TOKENS
 from working_memory_kit.install import manifest
 from working_memory_kit.install.manifest import Table
 from working_memory_kit.project import git, templates
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.text import decode, read_bytes
-
-DEV_MARKER = "/etc/wmk-dev"
 
 _PICK = {"where": dict, "path!": str}
 _USAGE = {"where": dict, **dict.fromkeys(TOKENS, str)}

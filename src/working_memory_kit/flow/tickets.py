@@ -112,6 +112,7 @@ class Ticket:
         self.world.journal.append("usage", self.place.key, labels | usage)
 
     def close(self, reply: Table, own_file: str = "") -> None:
+        self.world.refresh()
         if self.rubric:
             self.world.journal.append("judged", self.place.key, reply)
         else:

@@ -45,8 +45,7 @@ class Tree:
             if os.path.exists(real := os.path.join(self._require().git_dir, "index")):
                 shutil.copy2(real, index)
             litter = [f"--exclude={pattern}" for pattern in _LITTER]
-            others = self._git("ls-files", "-z", "--others", "--exclude-standard", *litter, env=own)
-            listed = self._git("ls-files", "-z", "--modified", env=own) + others
+            listed = self._git("ls-files", "-z", "--modified", "--others", "--exclude-standard", *litter, env=own)
             paths = dict.fromkeys(path for path in listed.split("\0") if path and not path.endswith("/"))
             update = ("update-index", "--no-split-index", "--add", "--remove", "--replace", "-z", "--stdin")
             self._git(*update, stdin=_joined(paths), env=own)

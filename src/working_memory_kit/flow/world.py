@@ -1,14 +1,15 @@
-"""All that the next action depends on: the pack, the state, and the project's files. It writes nothing."""
+"""All that the next action depends on: the pack, the state, and the project's files."""
 
 import json
 import os
 import posixpath
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+from working_memory_kit.edit.plan import Plan
 from working_memory_kit.flow.journal import Journal
 from working_memory_kit.flow.pack import CODE, HEAD, Pack, Step
 from working_memory_kit.flow.state import NO_RESULT, Key, Record
@@ -18,6 +19,7 @@ from working_memory_kit.install.manifest import Table
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.text import decode, digest, read_bytes, to_lf
 
+_Result = TypeVar("_Result")
 _PLAIN = ("pack", "flow", "feature", "dir", "memory_dir", "request", "today", "stamp", "baseline")
 _READERS = ("exists", "read", "json", "glob", "section", "headings", "findall", "pack_files", "pack_text")
 BUILT_IN_NAMES = (*_PLAIN, "round", "item", "tasks", "steps", "added", "changed", *_READERS)
@@ -66,6 +68,14 @@ class World:
         """Forget what git said and where folders lead, since something may have changed."""
         self._asked: dict[str, str] = {}
         self._folders: dict[str, str] = {}
+
+    def change(self, planner: Callable[[Plan], _Result]) -> _Result:
+        """Carry out a Plan. The walk never calls this."""
+        from working_memory_kit.edit.apply import apply
+
+        _, result = apply(self.project, planner)
+        self.refresh()
+        return result
 
     def names(self, task: str = "") -> Table:
         """Return what templates can use, outside any loop."""
