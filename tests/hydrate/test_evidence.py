@@ -94,6 +94,7 @@ def test_ci_commands_are_the_checks_that_run_on_a_change(repo):
         ("pytest --auth $API_KEY", "pytest …"),
         ("SUITE=other\npytest $SUITE", "pytest …"),
         ("$UNKNOWN test", None),
+        ('".github/workflows/ci.yml",', None),
     ],
 )
 def test_a_variable_in_a_ci_command_is_filled_in_or_left_out(repo, written, shown):

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import count, takewhile
 
 from working_memory_kit import registry
-from working_memory_kit.detect.files import has, span
+from working_memory_kit.detect.files import has, is_plain, span
 from working_memory_kit.detect.folders import OWN, role
 from working_memory_kit.hydrate.evidence import Evidence, Finding, Reader
 from working_memory_kit.hydrate.wording import code
@@ -149,7 +149,9 @@ def _job(command: str) -> tuple[str, ...]:
     if program in _words("drivers") and words[1:2] != ["ci"]:
         goals = (word for word in words[1:4] if _is_goal(word.rpartition("/")[2]) or word in _words("always"))
         return next(((program, goal) for goal in goals), ())
-    is_script = "/" in words[0] and not _NOT_A_SCRIPT.search(words[0]) and not command.endswith(_CUT)
+    is_script = (
+        "/" in words[0] and is_plain(words[0]) and not _NOT_A_SCRIPT.search(words[0]) and not command.endswith(_CUT)
+    )
     return (program,) if is_script and _is_goal(program) else ()
 
 

@@ -24,7 +24,7 @@ _MIGRATION = re.compile(
     r"(?i)((?:.*/)?(?:[\w-]*migrat(?:e|ions?)|alembic/versions|drizzle))/(?:[^/]+/)?(?:v?\d|version\d|[\da-f]{12}_)"
 )
 _OF_A_FEATURE = re.compile(
-    r"(?:^|/)(?:components|features|plugins|providers|integrations|routes)/[^/]+/|/services/\w+/"
+    r"(?:^|/)(?:_?components|features|plugins|providers|integrations|routes)/[^/]+/|/services/\w+/"
 )
 _GENERATED = re.compile(r"(?i)do not edit|auto-?generated|@generated")
 
