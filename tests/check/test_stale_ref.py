@@ -409,3 +409,18 @@ def test_a_skill_may_name_what_it_installs(code):
     code.commit()
 
     assert code.stale() == ["src/app.py"]
+
+
+def test_a_bare_name_that_went_long_ago_counts_only_if_it_was_there_before_and_has_no_namesake(code):
+    code.add("vite.config.ts", "web/vite.config.ts")
+    code.write("cli/CLAUDE.md", "See `vite.config.ts` and `tax.py`.\n")
+    code.commit()
+    code.git("rm", "-rq", "vite.config.ts", "src")
+    code.git("commit", "-m", "Tidy", env={"GIT_COMMITTER_DATE": "2020-01-01T12:00:00"})
+    assert code.stale() == ["vite.config.ts", "tax.py"]
+
+    code.move("cli/CLAUDE.md", "packages/cli/AGENTS.md")
+    code.append("packages/cli/AGENTS.md", "\nA search for `rates.py` is slow.\n")
+    code.commit()
+
+    assert code.stale() == ["tax.py"]

@@ -85,12 +85,6 @@ class Document:
         return [*dict.fromkeys(found), ""]
 
     @property
-    def former_names(self) -> list[str]:
-        """The paths at which to look for its earlier text. Many an AGENTS.md began as a CLAUDE.md."""
-        folder, name = posixpath.split(self.path)
-        return [*self.names, *[posixpath.join(folder, "CLAUDE.md")] * (name == "AGENTS.md")]
-
-    @property
     def home(self) -> str:
         """The folder that the document speaks for: its own, or for `web/.claude/rules/a.md`, `web`."""
         folders = [] if self.kind == "note" else self.path.split("/")[:-1]

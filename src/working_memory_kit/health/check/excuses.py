@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from working_memory_kit.health.check.documents import Document
 from working_memory_kit.health.check.fate import Fate, removal
 from working_memory_kit.health.check.references import Reference
 from working_memory_kit.health.check.scope import Scope
@@ -12,6 +13,7 @@ from working_memory_kit.health.check.wording import Wording
 _DAYS_TO_BREAK = 2  # by when code that needed a removed file would have been mended
 _LIVES = 5  # of a folder that is made and removed as a matter of course
 _COMMITS_ASKED = 30
+_NAMES_ASKED = 10
 _WRITES = r"(?: >|\b(?:tee|touch|mkdir -p|(?:cp|mv)(?: -\w+)* +\S+)) +(?:\./)?(\S*[^\s/])"
 
 
@@ -74,10 +76,14 @@ def _evidence_needed(scope: Scope, suspect: Suspect) -> str | None:
     wording = _wording(reference)
     if wording.calls_it_old or (vague and wording.shows_spelling):
         return None
+    is_old_name = reference.bare and _is_settled(scope, suspect)
+    if is_old_name and scope.living.ending(reference.path):
+        return None  # By now it is read as its namesake.
     if wording.tells_history:
         return line.strip()
-    # A skill written long afterwards speaks of what it will make, or of another project.
-    is_late = reference.document.kind == "skill" and not reference.followed and _is_settled(scope, suspect)
+    # Written long afterwards, a bare name is a sample, and a skill speaks of what it will make or of another project.
+    in_skill = reference.document.kind == "skill" and not reference.followed
+    is_late = is_old_name or (in_skill and _is_settled(scope, suspect))
     if not is_late and (suspect.fit == SURE or (suspect.fit == LIKELY and not wording.supposes)):
         return ""
     return line[max(0, start - 1) : end + 1]
@@ -137,10 +143,20 @@ def _is_settled(scope: Scope, suspect: Suspect) -> bool:
 
 def _earlier(scope: Scope, suspects: list[Suspect]) -> dict[Suspect, list[str]]:
     """Return the texts that each suspect's document had just before the path went, under any of its names."""
+    former = {document: _former_names(scope, document) for document in {one.reference.document for one in suspects}}
     names = {
-        suspect: [(removal(scope, suspect.gone[0]).before, path) for path in suspect.reference.document.former_names]
+        suspect: [(removal(scope, suspect.gone[0]).before, path) for path in former[suspect.reference.document]]
         for suspect in suspects
     }
     ids = scope.history.object_ids(name for group in names.values() for name in group)
     texts = scope.history.texts(ids.values())
     return {suspect: [texts.get(ids[name], "") for name in group if name in ids] for suspect, group in names.items()}
+
+
+def _former_names(scope: Scope, document: Document) -> list[str]:
+    """Documents move with their folders, and many an AGENTS.md began as a CLAUDE.md."""
+    folder, name = posixpath.split(document.path)
+    names = [name, "CLAUDE.md"] if name == "AGENTS.md" else [name]
+    tails = [posixpath.join(posixpath.basename(folder), name)] if document.kind == "skill" else names
+    moved = [path for tail in tails for path in scope.removed.ending(tail)[:_NAMES_ASKED]]
+    return [*document.names, *(posixpath.join(folder, name) for name in names), *moved]

@@ -23,7 +23,7 @@ _OLD_AFTER = (
 )
 _HISTORY = (
     rf"\b(?:{_GONE}|refactored|formerly|previously|originally|used to|no longer|instead|rather than|obsolete)\b"
-    r"|\b(?:deprecated|fallback)\b|· ?(?:→|->) ?·"
+    r"|\b(?:deprecated|fallback)\b|· (?:was|were|had)\b|· ?(?:→|->) ?·"
     r"|\b(?:no|not|old|legacy|former) (?:\w+ )?\W{0,3}·|\b(?:delete|remove) (?:\w+ ){0,2}·"
 )
 _PAST_LEAD = rf"\b(?:{_GONE}|history|historical|changelog|migrations?|obsolete|deprecated|legacy|former)\b"
