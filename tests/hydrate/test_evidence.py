@@ -407,6 +407,7 @@ def test_an_antipattern_is_named_for_what_was_tried_and_not_for_what_was_kept(re
     [
         ("Replace axios with ky", "ky", True),
         ("Tidy the client", "ky", False),
+        ("Switch the HTTP client\n\nThe old one is unmaintained.", "ky", True),
         ("Replace axios with wretch", "wretch", False),
         ("Replace axios with wretch\n\nIt runs in a worker.", "wretch", True),
     ],

@@ -69,7 +69,7 @@ def find_swaps(evidence: Evidence) -> Iterator[Swap]:
 
 
 def _why_swapped(commit: Commit, both: tuple[str, ...], young: bool) -> str:
-    on_topic = _announces(commit, *both) or (young and _SWAPS.search(commit.subject))
+    on_topic = _announces(commit, *both) or _SWAPS.search(commit.subject)
     why = reason(commit, () if on_topic else both)
     # A long message that weighs nothing describes the work. A short one is there to say why.
     return why if young or weight(why) or len(commit.body) <= _SHORT_MESSAGE else ""
