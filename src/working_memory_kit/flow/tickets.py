@@ -6,7 +6,6 @@ from working_memory_kit.flow import attempts, replies
 from working_memory_kit.flow.events import Event
 from working_memory_kit.flow.world import Place, World
 from working_memory_kit.install.manifest import Malformed, Table
-from working_memory_kit.install.wanted import Choices
 from working_memory_kit.project.root import LOCAL
 from working_memory_kit.project.text import read_bytes
 
@@ -73,7 +72,6 @@ class Ticket:
         prompt, step = saved.decode(errors="replace") if saved else self.issue(), self.place.step
         outputs = [] if self.rubric else self.world.paths(step.output, self.place)
         result = f"{LOCAL}/{self._file('result.json')}"
-        launcher = Choices("", (), private=self.world.project.private).launcher
         return {
             "id": self.id,
             "rubric": self.rubric,
@@ -85,7 +83,7 @@ class Ticket:
             "outputs": outputs,
             "prompt_file": f"{LOCAL}/{self._file('prompt.md')}",
             "result_file": result,
-            "submit": f"{launcher} flow submit {self.id} --result {result}",
+            "submit": f"{self.world.project.launcher} flow submit {self.id} --result {result}",
             "prompt": prompt,
         }
 
