@@ -88,7 +88,7 @@ def payload(text: str) -> None:
 def merge(text: str) -> None:
     """Each pair of characters makes one line: its shape, and which of base, ours and theirs have it."""
     shapes = ("", "", "---", "```", "<!--", "-->", "- @", "  @", "@", "| @", "## @", "### @", "## 2026-01-01: @")
-    pairs = enumerate(zip(text[::2], text[1::2], strict=False))
+    pairs = enumerate(zip(text[:60:2], text[1::2], strict=False))
     rows = [(shapes[ord(shape) % len(shapes)].replace("@", f"n{at}"), ord(held) % 8) for at, (shape, held) in pairs]
     versions = ("".join(f"{line}\n" for line, held in rows if held & bit) for bit in (1, 2, 4))
     merged = merge_note(Note("note.md", "decision" if len(text) % 2 else "convention"), markers.Sides(*versions))

@@ -424,3 +424,26 @@ def test_a_bare_name_that_went_long_ago_counts_only_if_it_was_there_before_and_h
     code.commit()
 
     assert code.stale() == ["tax.py"]
+
+
+def test_ignore_rules_that_let_a_folders_files_through_do_not_excuse_it(code):
+    code.write(".gitignore", "*.log\r\n\r\ndocs/*\r\n!docs/*.md\r\nout/*\r\n")
+    code.write("out/.gitkeep", "")
+    code.git("add", "-f", "out")
+    code.write("AGENTS.md", "See `src/billing/`, `docs/` and `out/`.\n")
+    code.commit()
+    code.git("rm", "-rq", "src/billing", "docs", "out")
+
+    assert code.stale() == ["src/billing/", "docs/"]
+
+
+def test_a_bare_name_means_the_last_file_to_have_had_it(code):
+    code.add("routes.go")
+    code.commit()
+    code.move("routes.go", "web/routes.go")
+    code.git("commit", "-m", "Tidy", env={"GIT_COMMITTER_DATE": "2020-01-01T12:00:00"})
+    code.write("AGENTS.md", "See `routes.go`.\n")
+    code.commit()
+    code.git("rm", "-q", "web/routes.go")
+
+    assert "web/routes.go" in code.findings()[0]["message"]

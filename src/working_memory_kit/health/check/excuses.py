@@ -43,9 +43,10 @@ def _ignored(scope: Scope, suspects: list[Suspect]) -> list[bool]:
 def _spellings(scope: Scope, suspect: Suspect) -> list[str]:
     gone = suspect.gone[0]
     paths = [gone] if suspect.base is not None else [gone, suspect.reference.path]
-    slash = "" if gone in scope.removed.files else "/"
+    # A folder is asked about by a file that it had: `folder/` matches even the blank line of a CRLF ignore file.
+    rest = "".join(scope.removed.under(gone)[-1:]).removeprefix(gone).replace("/.gitkeep", "/file")
     # Git refuses the whole question for one path that passes through a link.
-    return [path + slash for path in paths if not scope.living.is_within_file(path)]
+    return [path + rest for path in paths if not scope.living.is_within_file(path)]
 
 
 def _made_by_skill(scope: Scope, suspects: list[Suspect]) -> list[bool]:

@@ -102,7 +102,7 @@ class History:
         return self._moves
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
-        """Return those of the paths that git's ignore rules match. A folder ends in `/`."""
+        """Return those of the paths that git's ignore rules match."""
         names = "".join(f"./{path}\0" for path in paths)
         output = names and self.ask("check-ignore", "--no-index", "-z", "--stdin", stdin=names)
         return {name[2:] for name in (output or "").split("\0") if name}

@@ -17,7 +17,7 @@ _EVERYWHERE = ("__init__", "app", "config", "index", "lib", "main", "mod", "pack
 
 class Suspect(NamedTuple):
     reference: Reference
-    gone: tuple[str, ...]  # the removed paths that it may mean, the last to go first
+    gone: tuple[str, ...]  # the removed paths that it may mean, the document's own first, then the last to go
     base: str | None  # the folder that it starts from; None if it only matches the end of a path
     fit: int
 
@@ -33,7 +33,7 @@ def match(scope: Scope, reference: Reference) -> Suspect | None:
     for place, base in places.items():
         if scope.on_disk(place):
             return None
-        if _was(scope, place, reference):
+        if _was(scope, place, reference) and not _outlived(scope, place, reference):
             rival = any(map(scope.on_disk, places)) or (not reference.followed and scope.living.ending(reference.path))
             return Suspect(reference, (place,), base, DOUBTFUL if rival else _exact_fit(reference, base))
     if reference.followed or reference.lead or reference.form == "word":
@@ -43,7 +43,7 @@ def match(scope: Scope, reference: Reference) -> Suspect | None:
     gone = [path for path in gone if not any(part in f"/{path.removesuffix(reference.path)}" for part in foreign)]
     if not gone or scope.living.ending(reference.path):
         return None
-    gone.sort(key=lambda path: removal(scope, path).age)
+    gone.sort(key=lambda path: (not path.startswith(f"{reference.document.home}/"), removal(scope, path).age))
     stem, extension = posixpath.splitext(reference.path)
     telling = stem not in _EVERYWHERE if extension else reference.folder and "/" in stem
     return Suspect(reference, tuple(gone), None, LIKELY if telling and not in_skill else DOUBTFUL)
@@ -61,6 +61,12 @@ def _was(scope: Scope, path: str, reference: Reference) -> bool:
     means_folder = reference.folder or reference.followed or "/" in reference.path or reference.path[0] == "."
     was = (path in scope.removed.files and not reference.folder) or (means_folder and path in scope.removed.folders)
     return was and path not in scope.living and not scope.living.is_within_file(path)
+
+
+def _outlived(scope: Scope, place: str, reference: Reference) -> bool:
+    """Whether a bare name went on naming a file in another folder, after the one in this place was removed."""
+    namesakes = scope.removed.ending(reference.path) if reference.bare else []
+    return any(removal(scope, path).age < removal(scope, place).age for path in namesakes if path not in scope.living)
 
 
 def _exact_fit(reference: Reference, base: str) -> int:
