@@ -1,4 +1,5 @@
 import os
+import time
 
 import pytest
 from hook_support import ACTIVE, errors, hook, start, use
@@ -103,9 +104,11 @@ def test_files_that_were_only_touched_do_not_count(project):
     project.commit()
     start(project)
     for file in [*(project.root / "src").iterdir(), project.root / "logo.bin"]:
-        file.write_bytes(file.read_bytes())
+        os.utime(file, (time.time() + 5,) * 2)
 
     assert nudge(project, env={"WORKING_MEMORY_FILE_THRESHOLD": "0"}) == ""
+    project.write("logo.bin", b"\0\2")
+    assert "1 file (0 lines)" in nudge(project, env={"WORKING_MEMORY_FILE_THRESHOLD": "0"})
 
 
 @pytest.mark.parametrize("reflog", ["true", "false"])

@@ -3,15 +3,24 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from working_memory_kit.guidance import baseline
 from working_memory_kit.guidance.session import Session
 from working_memory_kit.guidance.side_git import SideGit
 from working_memory_kit.project.git import Repository
+from working_memory_kit.project.root import Project
 
 MOST_COUNTED = 1_000  # past this many files, no more are opened to count their lines
 _NUMSTAT = ("--numstat", "-z", "-M", "--relative", "--ignore-submodules=dirty")
 _OWN_COMMITS = ("commit:", "commit (amend):", "commit (initial):", "revert:")
+_MOST_NAMED = 200  # on one command line
+
+
+class _Change(NamedTuple):
+    path: str
+    lines: int | None  # added plus removed; None for a binary file
+    was: str  # the earlier name of a moved file
 
 
 def own_work(session: Session, repository: Repository) -> dict[str, int]:
@@ -23,10 +32,18 @@ def own_work(session: Session, repository: Repository) -> dict[str, int]:
     new, tracked = untracked.answer() or [], edited.answer()
     if tracked is None and not os.path.exists(baseline.reflog(repository)):  # no commit yet
         new += SideGit(project.root, "ls-files", "-z").answer() or []
+    changes = _really_changed(project, repository, list(_changes(tracked or [])))
+    changes += _changes(_committed(session, repository) if started else [])
     lines: Counter[str] = Counter()
-    for path, count in _counts([*(tracked or []), *(_committed(session, repository) if started else [])]):
-        lines[path] += count
-    touched = [path for path in {**lines, **dict.fromkeys(new)} if baseline.changed_at(project, path) >= started]
+    for change in changes:
+        lines[change.path] += change.lines or 0
+    # On Windows a move leaves a file's own times alone, and shows only where the file used to be.
+    left = {change.path: change.was for change in changes if change.was and os.name == "nt"}
+    touched = [
+        path
+        for path in {**lines, **dict.fromkeys(new)}
+        if any(baseline.changed_at(project, place) >= started for place in {path, left.get(path, path)})
+    ]
     before, work = baseline.remembered(session), {}
     for path in touched:
         if path in before:
@@ -54,13 +71,22 @@ def _committed(session: Session, repository: Repository) -> list[str]:
             old, new = head.split()[:2]
             commits = [commit for commit in commits if commit != old or "amend" not in reason.partition(":")[0]]
             commits.append(new)
-    return (SideGit(root, *log, "--no-walk", *commits[-200:], "--").answer() or []) if commits else []
+    return (SideGit(root, *log, "--no-walk", *commits[-_MOST_NAMED:], "--").answer() or []) if commits else []
 
 
-def _counts(fields: list[str]) -> Iterator[tuple[str, int]]:
+def _really_changed(project: Project, repository: Repository, changes: list[_Change]) -> list[_Change]:
+    """diff-index lists a binary file whose times alone have changed. `git status` compares the content."""
+    doubtful = [change.path for change in changes if change.lines is None][:_MOST_NAMED]
+    if not doubtful:
+        return changes
+    status = SideGit(project.root, "status", "--porcelain", "-z", "-uno", "--no-renames", "--", *doubtful).answer()
+    real = {project.relative(os.path.join(repository.top, line[3:])) for line in status or []}
+    return [change for change in changes if change.lines is not None or change.path in real]
+
+
+def _changes(fields: list[str]) -> Iterator[_Change]:
     rest = iter(fields)
     for field in rest:
         added, removed, path = field.lstrip("\n").split("\t", 2)
-        if not path:  # a rename: the old and new names follow
-            _, path = next(rest), next(rest)
-        yield path, 0 if added == "-" else int(added) + int(removed)
+        was, path = ("", path) if path else (next(rest), next(rest))  # a rename: the old and new names follow
+        yield _Change(path, None if added == "-" else int(added) + int(removed), was)
