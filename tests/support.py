@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -57,7 +58,9 @@ class Repo:
         done = subprocess.run(
             argv, cwd=self.root / cwd, env=self.env | (env or {}), input=data, capture_output=True, timeout=timeout
         )
-        return Result(done.returncode, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"))
+        # Wine itself now and then complains when a program ends while one of its threads is starting.
+        errors = re.sub(rb"wine client error:.*\n", b"", done.stderr)
+        return Result(done.returncode, done.stdout.decode(errors="replace"), errors.decode(errors="replace"))
 
     def argv(self, *arguments):
         return [*WINE, PYTHON, "-P", "-m", "working_memory_kit", *map(str, arguments)]
