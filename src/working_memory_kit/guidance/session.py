@@ -4,8 +4,8 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
+from working_memory_kit.project.light_typing import TYPE_CHECKING
 from working_memory_kit.project.root import Project
 from working_memory_kit.project.text import read_bytes
 

@@ -3,12 +3,12 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from working_memory_kit.guidance import baseline
 from working_memory_kit.guidance.session import Session
 from working_memory_kit.guidance.side_git import SideGit
 from working_memory_kit.project.git import Repository
+from working_memory_kit.project.light_typing import NamedTuple
 from working_memory_kit.project.root import Project
 
 MOST_COUNTED = 1_000  # past this many files, no more are opened to count their lines

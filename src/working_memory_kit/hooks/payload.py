@@ -4,8 +4,8 @@ import _thread
 import json
 import os
 from contextlib import suppress
-from typing import Any
 
+from working_memory_kit.project.light_typing import Any
 from working_memory_kit.project.root import Project
 from working_memory_kit.project.text import MAX_FILE_BYTES
 

@@ -1,9 +1,9 @@
 """The always-read note: making it when it is missing, and measuring it against its limit."""
 
 import os
-from typing import NamedTuple
 
 from working_memory_kit.project import templates
+from working_memory_kit.project.light_typing import NamedTuple
 from working_memory_kit.project.root import Project
 from working_memory_kit.project.text import to_lf
 

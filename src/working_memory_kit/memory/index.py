@@ -9,11 +9,11 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeVar
 
 from working_memory_kit import __version__
 from working_memory_kit.memory.notes import scan
 from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.light_typing import NamedTuple, TypeVar
 from working_memory_kit.project.root import Project
 
 Result = TypeVar("Result")

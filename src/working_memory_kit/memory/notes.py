@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from working_memory_kit.project.light_typing import NamedTuple
 from working_memory_kit.project.root import Project, find, find_or_repo, require
 
 # kind: where `add` puts it, under the memory folder

@@ -1,9 +1,9 @@
 """Asking git. Git is optional: every question has an answer for a folder without it."""
 
 import os
-from typing import NamedTuple
 
 from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.light_typing import NamedTuple
 from working_memory_kit.project.root import upward
 
 # A clone can carry a bare repository in a subfolder, whose config names a program for git to run.

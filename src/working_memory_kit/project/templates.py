@@ -2,7 +2,8 @@
 
 import os
 from functools import cache
-from typing import TYPE_CHECKING
+
+from working_memory_kit.project.light_typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from jinja2 import Environment

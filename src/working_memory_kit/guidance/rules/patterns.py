@@ -8,9 +8,9 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from re import _parser  # type: ignore[attr-defined]
-from typing import Any, NoReturn
 
 from working_memory_kit.project.errors import Refused
+from working_memory_kit.project.light_typing import Any, NoReturn
 
 SLOW = "This pattern can take too long, and is then skipped. Avoid a repeat inside a repeat, such as (a+)+."
 _EACH_SECONDS, _ALL_SECONDS = 0.05, 0.5

@@ -1,0 +1,37 @@
+"""Imports are most of a quick call's time, and one careless line brings the slow ones back."""
+
+import json
+
+import pytest
+from hook_support import REDIS_PROMPT, add_entries
+from support import posix_only
+
+pytestmark = posix_only
+
+SLOW = {"click", "dataclasses", "jinja2", "markdown_it", "pathlib", "rich", "subprocess", "tomllib", "typing"}
+PAYLOAD = {"prompt": REDIS_PROMPT, "tool_name": "Edit", "tool_input": {"file_path": "src/billing/tax.py"}}
+
+
+def imported(repo, *argv):
+    report = repo.run(*argv, stdin=json.dumps(PAYLOAD), env={"PYTHONPROFILEIMPORTTIME": "1"}).err
+    return {line.rpartition("|")[2].strip() for line in report.splitlines()}
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        *(f"hook {event} --client claude" for event in ("session-start", "prompt", "pre-tool", "stop")),
+        *("recall redis --json", "show money"),
+    ],
+)
+def test_a_quick_call_loads_nothing_slow(installed, call):
+    add_entries(installed)
+    installed.commit()
+    argv = installed.argv(*call.split())
+    for _ in range(2):  # The first runs fill the caches.
+        imported(installed, *argv)
+
+    ours = imported(installed, *argv) - imported(installed, argv[0], "-c", "pass")
+
+    assert "working_memory_kit.project.root" in ours
+    assert ours & SLOW == set()
