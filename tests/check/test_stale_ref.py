@@ -284,14 +284,36 @@ def test_git_is_asked_no_more_often_for_many_references_than_for_one(code, tmp_p
     assert calls(12) == calls(1)
 
 
-def test_what_a_skill_writes_is_not_stale_although_it_was_once_committed(code):
+@pytest.mark.parametrize(
+    ("document", "lasting"),
+    [
+        ("skills/audit/SKILL.md", ["src/app.py"]),
+        ("AGENTS.md", ["billing/rates.py", "tax.py", "src/app.py"]),
+    ],
+)
+def test_a_name_that_would_fit_other_files_is_stale_only_while_the_removal_is_fresh(code, document, lasting):
+    names = ["report.md", "billing/rates.py", "tax.py", "src/app.py"]
     code.add("run-1/report.md")
-    code.write("skills/audit/SKILL.md", "Steps:\n\n- `report.md`: the findings\n- `tax.py`: read it first\n")
+    code.write(document, "".join(f"- `{name}`\n" for name in names))
     code.commit()
-    code.git("rm", "-q", "run-1/report.md")
-    code.move("src/billing/tax.py", "src/vat.py")
+    code.git("rm", "-rq", "run-1", "src")
+    code.git("commit", "-m", "Tidy", env={"GIT_COMMITTER_DATE": "2020-01-01T12:00:00"})
+    assert code.stale() == names
 
-    assert code.stale() == ["tax.py"]
+    code.commit("Years later")
+
+    assert code.stale() == lasting
+
+
+def test_a_path_that_is_only_supposed_counts_if_the_line_is_older_than_the_removal(code):
+    code.write("AGENTS.md", "Never edit `src/app.py`.\n")
+    code.commit()
+    code.git("rm", "-rq", "src")
+    code.git("commit", "-m", "Tidy", env={"GIT_COMMITTER_DATE": "2020-01-01T12:00:00"})
+    code.append("AGENTS.md", "\n`src/billing/` must not exist.\n\nRead `src/billing/tax.py`.\n")
+    code.commit()
+
+    assert code.stale() == ["src/app.py", "src/billing/tax.py"]
 
 
 def test_a_sample_of_spelling_is_not_stale_but_an_example_to_read_is(code):
@@ -349,13 +371,14 @@ def test_names_from_samples_and_from_a_merged_template_are_not_this_projects(cod
     assert code.stale() == []
 
 
-def test_a_common_name_or_an_import_counts_only_if_written_while_the_file_was_there(code):
+def test_a_bare_name_or_an_import_counts_only_if_written_while_the_file_was_there(code):
     code.add("cli/main.rs", "cli/index.ts", "packages/auth/test/a.ts")
     code.write("AGENTS.md", "Start at `index.ts`.\n")
     code.commit()
     code.git("rm", "-rq", "cli", "packages")
-    code.commit()
+    code.git("commit", "-m", "Tidy", env={"GIT_COMMITTER_DATE": "2020-01-01T12:00:00"})
     code.append("AGENTS.md", "Give each crate a `main.rs`. Take helpers from `auth/test`.\n")
+    code.commit()
 
     assert code.stale() == ["index.ts"]
 

@@ -25,12 +25,8 @@ def unexcused(scope: Scope, suspects: list[Suspect]) -> list[Suspect]:
 
 
 def excused_by_fate(suspect: Suspect, fate: Fate) -> bool:
-    reference = suspect.reference
-    if fate.alive:
-        return reference.bare and posixpath.basename(fate.path) == reference.path  # The name alone still finds it.
-    # Skills name the files that they make in any project. Some were once committed here, and so have a deleted twin.
-    is_own = suspect.gone[0].startswith(f"{reference.document.folders[0]}/")
-    return reference.document.kind == "skill" and suspect.base is None and not is_own
+    """A bare name still finds a file that has only moved to another folder."""
+    return fate.alive and suspect.reference.bare and posixpath.basename(fate.path) == suspect.reference.path
 
 
 def _ignored(scope: Scope, suspects: list[Suspect]) -> list[bool]:
@@ -77,17 +73,25 @@ def _evidence_needed(scope: Scope, suspect: Suspect) -> str | None:
     wording = _wording(reference)
     if wording.calls_it_old or (vague and wording.shows_spelling):
         return None
-    is_old_name = reference.bare and _is_settled(scope, suspect)
-    if is_old_name and scope.living.ending(reference.path):
-        return None  # By now it is read as its namesake.
+    settled = _is_settled(scope, suspect)
+    if settled and _is_generic(scope, suspect):
+        return None
     if wording.tells_history:
         return line.strip()
-    # Written long afterwards, a bare name is a sample, and a skill speaks of what it will make or of another project.
-    in_skill = reference.document.kind == "skill" and not reference.followed
-    is_late = is_old_name or (in_skill and _is_settled(scope, suspect))
+    # Written long afterwards, a bare name is a sample, and a skill or a supposition is not about the file that went.
+    in_skill = reference.document.kind == "skill"
+    is_late = settled and not reference.followed and (reference.bare or in_skill or wording.supposes)
     if not is_late and (suspect.fit == SURE or (suspect.fit == LIKELY and not wording.supposes)):
         return ""
     return line[max(0, start - 1) : end + 1]
+
+
+def _is_generic(scope: Scope, suspect: Suspect) -> bool:
+    """Whether the name would fit other files as well, so that an old match with history may be chance."""
+    reference = suspect.reference
+    if reference.bare and scope.living.ending(reference.path):
+        return True
+    return suspect.base is None and (reference.document.kind == "skill" or (reference.bare and reference.is_data))
 
 
 def _has_new_base(scope: Scope, suspects: list[Suspect]) -> list[bool]:

@@ -12,7 +12,6 @@ from working_memory_kit.health.check.scope import Scope
 SURE, LIKELY, DOUBTFUL = range(3)
 # A sample project holds every common name, down to git's refs.
 _SAMPLES = ("fixtures", "/testdata/", "/test-data/", "/test_data/", "/refs/", "venv/")
-_EVERYWHERE = ("__init__", "app", "config", "index", "lib", "main", "mod", "package", "README", "types", "utils")
 
 
 class Suspect(NamedTuple):
@@ -44,8 +43,7 @@ def match(scope: Scope, reference: Reference) -> Suspect | None:
     if not gone or scope.living.ending(reference.path):
         return None
     gone.sort(key=lambda path: (not path.startswith(f"{reference.document.home}/"), removal(scope, path).age))
-    stem, extension = posixpath.splitext(reference.path)
-    telling = stem not in _EVERYWHERE if extension else reference.folder and "/" in stem
+    telling = posixpath.splitext(reference.path)[1] or (reference.folder and "/" in reference.path)
     return Suspect(reference, tuple(gone), None, LIKELY if telling and not in_skill else DOUBTFUL)
 
 
