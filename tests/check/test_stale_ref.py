@@ -288,11 +288,11 @@ def test_git_is_asked_no_more_often_for_many_references_than_for_one(code, tmp_p
     ("document", "lasting"),
     [
         ("skills/audit/SKILL.md", ["src/app.py"]),
-        ("AGENTS.md", ["billing/rates.py", "tax.py", "src/app.py"]),
+        ("AGENTS.md", ["src/", "billing/rates.py", "tax.py", "src/app.py"]),
     ],
 )
 def test_a_name_that_would_fit_other_files_is_stale_only_while_the_removal_is_fresh(code, document, lasting):
-    names = ["report.md", "billing/rates.py", "tax.py", "src/app.py"]
+    names = ["report.md", "src/", "billing/rates.py", "tax.py", "src/app.py"]
     code.add("run-1/report.md")
     code.write(document, "".join(f"- `{name}`\n" for name in names))
     code.commit()
@@ -356,16 +356,15 @@ def test_a_sentence_is_read_across_lines_and_under_its_heading(code):
 
 
 def test_names_from_samples_and_from_a_merged_template_are_not_this_projects(code):
-    code.add("tests/fixtures/repo/refs/remotes/origin/main", "tests/fixtures/app/config.yaml", "skills/a/scripts/b.py")
+    code.add("tests/fixtures/repo/refs/remotes/origin/main", "tests/fixtures/app/config.yaml")
     code.write("AGENTS.md", "Tag `origin/main`. Users edit `config.yaml`. Upstream has `lib/sample.py`.\n")
-    code.write("skills/a/SKILL.md", "A skill keeps programs in `scripts/`.\n")
     code.commit()
     code.git("switch", "-qc", "template")
     code.add("lib/sample.py")
     code.commit()
     code.git("switch", "-q", "main")
     code.git("merge", "-q", "--no-ff", "--no-commit", "template")
-    code.git("rm", "-rqf", "lib", "tests", "skills/a/scripts")
+    code.git("rm", "-rqf", "lib", "tests")
     code.commit()
 
     assert code.stale() == []

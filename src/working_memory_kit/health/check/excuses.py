@@ -91,7 +91,9 @@ def _is_generic(scope: Scope, suspect: Suspect) -> bool:
     reference = suspect.reference
     if reference.bare and scope.living.ending(reference.path):
         return True
-    return suspect.base is None and (reference.document.kind == "skill" or (reference.bare and reference.is_data))
+    if reference.document.kind == "skill":  # Its `scripts/` may be its own, any skill's or any project's.
+        return suspect.base is None or (reference.bare and reference.folder)
+    return suspect.base is None and reference.bare and reference.is_data
 
 
 def _has_new_base(scope: Scope, suspects: list[Suspect]) -> list[bool]:

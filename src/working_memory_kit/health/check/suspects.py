@@ -24,8 +24,8 @@ class Suspect(NamedTuple):
 def match(scope: Scope, reference: Reference) -> Suspect | None:
     """Match a reference with removed paths, unless it names something that exists."""
     in_skill = reference.document.kind == "skill"
-    if _is_word(reference) or (in_skill and reference.bare and reference.folder):
-        return None  # A skill's `scripts/` may be its own, any skill's or any project's.
+    if _is_word(reference):
+        return None
     bases = [""] if reference.lead.lstrip("@") in ("/", "\\", "mdc:") else reference.document.folders
     places = {posixpath.normpath(posixpath.join(base, reference.path)): base for base in reversed(bases)}
     places = {place: base for place, base in reversed(places.items()) if not f"{place}/".startswith(("../", "/"))}
