@@ -13,6 +13,7 @@ from working_memory_kit.install.wanted import Wanted
 from working_memory_kit.project import trust
 from working_memory_kit.project.errors import Refused
 from working_memory_kit.project.root import Project
+from working_memory_kit.project.settings import KEYS
 
 
 def from_source(source: str) -> Pack:
@@ -72,9 +73,11 @@ def plan_remove(plan: Plan, name: str) -> None:
 
     saved = choices.saved(plan.project)
     kept = tuple(word for word in saved.packs if name_in(word) != name)
-    if kept == saved.packs:
+    run = reconcile.plan_install(plan, saved._replace(packs=kept))
+    # After a kill, the pack may be left only in the lock, which is written last.
+    locked = run.locked.saved.get(KEYS["packs"][0], "").split(",")
+    if name not in map(name_in, (*saved.packs, *filter(None, locked))):
         raise Refused(f'The pack "{name}" has not been added. See `wmk pack list`.')
-    reconcile.plan_install(plan, saved._replace(packs=kept))
 
 
 def grant_trust(project: Project, pack: Pack) -> None:
