@@ -81,11 +81,12 @@ def plan_save(run: Run, choices: Choices) -> None:
         "formatter_override": "added" if choices.formatter_override else "",
     }
     for name, value in values.items():
+        key = KEYS[name][0]
         if not _says(settings, name, value):
-            key = KEYS[name][0]
             text, old = rc.put(text, key, value and rc.line_for(key, value))
-            if not replaced.setdefault(key, old) and not value:
-                del replaced[key]
+            replaced.setdefault(key, old)
+        if not value and replaced.get(key) == "":
+            del replaced[key]
     plan.write(path, text)
     run.next.saved.update({KEYS[name][0]: value for name, value in values.items() if value})
 
