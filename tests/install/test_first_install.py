@@ -354,3 +354,12 @@ def test_a_name_that_the_locale_cannot_spell_is_one_line(repo):
 
     assert (result.code, result.err.count("\n")) == (2, 1)
     assert "UTF-8 locale" in result.err
+
+
+def test_the_overview_maps_the_teams_top_folders(repo):
+    for path in ("a.py", "a/one.py", "a/deep/two.py", "a-b/x.py", "docs/memory/old.md", ".hidden/x", "z/x.py"):
+        repo.write(path, "")
+
+    repo.wmk("init", "--dir", "docs/memory")
+
+    assert "\n\n- `a/`\n- `a-b/`\n- `z/`\n\n" in repo.read("docs/memory/projectOverview.md")

@@ -100,9 +100,7 @@ def _wants_claude_md(plan: Plan, survey: Survey) -> bool:
     """A new CLAUDE.md would stop Claude Code from reading any AGENTS.md that the team has, nested ones too."""
     if _on_disk(plan, "CLAUDE.md"):
         return True
-    return not (
-        _on_disk(plan, "AGENTS.md") or survey.generators() or any(f.endswith("/AGENTS.md") for f in survey.files)
-    )
+    return not (_on_disk(plan, "AGENTS.md") or survey.generators() or "/AGENTS.md\0" in "\0".join([*survey.files, ""]))
 
 
 def _on_disk(plan: Plan, path: str) -> str:

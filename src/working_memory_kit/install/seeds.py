@@ -51,8 +51,15 @@ def stack_facts(survey: Survey) -> dict[str, object]:
 
 def _folder_map(survey: Survey, own: str) -> str:
     """Return the largest top folders, in name order."""
-    from working_memory_kit.detect.files import is_plain
+    from working_memory_kit.detect.files import is_plain, span
 
-    sizes = Counter(path.partition("/")[0] for path in survey.files if "/" in path and not path.startswith(f"{own}/"))
+    files, sizes, at = survey.files, Counter[str](), 0
+    while at < len(files):  # The list is sorted, so each folder is one jump.
+        name, slash, _ = files[at].partition("/")
+        end = max(span(files, name + slash).stop if slash else 0, at + 1)
+        sizes[name] += (end - at) * len(slash)
+        at = end
+    sizes[own.partition("/")[0]] -= len(files[span(files, f"{own}/")])
+    sizes = +sizes
     names = [name for name, _ in sizes.most_common() if name[0] != "." and is_plain(name)]
     return "\n".join(f"- `{name}/`" for name in sorted(names[:_MOST_FOLDERS]))

@@ -24,7 +24,9 @@ def ignored(run: Run) -> list[str]:
         return []
     listed = b"".join(os.fsencode(f"./{path}\0") for path in new)
     literal = {"GIT_LITERAL_PATHSPECS": "0"}  # This command refuses the setting, and expands nothing anyway.
-    found = git.ask(run.plan.project.root, "check-ignore", "-z", "--stdin", stdin=listed, env=literal) or ""
+    found = (
+        git.ask(run.plan.project.root, "check-ignore", "--no-index", "-z", "--stdin", stdin=listed, env=literal) or ""
+    )
     return [path.removeprefix("./") for path in found.split("\0")[:-1]]
 
 

@@ -3,9 +3,9 @@
 Hooks open it on every event, so all that parses or writes is in `indexer`, which is imported only after a change.
 """
 
+import _sqlite3 as sqlite3  # `sqlite3` adds only date adapters, whose import is 5% of a hook's time.
 import json
 import os
-import sqlite3
 import time
 import zlib
 from collections.abc import Callable, Iterable
