@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -7,6 +8,9 @@ from support import Repo
 
 # The tests start wmk thousands of times; without cached bytecode each start takes several times as long.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+# A shell starts its background jobs with Ctrl-C ignored, which the programs that we interrupt would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Property tests are seeded and quick.
 settings.register_profile("suite", derandomize=True, deadline=None, max_examples=150, database=None)
